@@ -1,0 +1,1 @@
+//! Counter-artifacts as values: edits, and their weaving into one switch build.

@@ -1,0 +1,40 @@
+//! Energy figures, which never travel without their provenance (§1.4).
+
+/// How a figure was obtained, weakest first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Provenance {
+    /// CPU time at a default wattage.
+    Guessed,
+    /// CPU time under a declared model, or a reading divided among overlapping steps.
+    Modelled,
+    /// A counter read while nothing else of ours ran.
+    Measured,
+}
+
+/// An amount of energy and how it was obtained.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Energy {
+    /// The amount.
+    pub microjoules: u64,
+    /// How it was obtained.
+    pub provenance: Provenance,
+}
+
+impl Energy {
+    /// The sum, graded by its weakest figure; absent when there is no figure.
+    pub fn total(figures: impl IntoIterator<Item = Self>) -> Option<Self> {
+        figures.into_iter().reduce(|sum, figure| Self {
+            microjoules: sum.microjoules.saturating_add(figure.microjoules),
+            provenance: sum.provenance.min(figure.provenance),
+        })
+    }
+
+    /// Near-equal shares that sum exactly to this figure.
+    pub fn split(self, shares: usize) -> impl Iterator<Item = Self> {
+        let shares = shares as u64;
+        (0..shares).map(move |index| Self {
+            microjoules: self.microjoules / shares + u64::from(index < self.microjoules % shares),
+            provenance: self.provenance,
+        })
+    }
+}
