@@ -1,18 +1,24 @@
 //! Energy figures, which never travel without their provenance (§1.4).
 
-/// How a figure was obtained, weakest first.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Provenance {
-    /// CPU time at a default wattage.
-    Guessed,
-    /// CPU time under a declared model, or a reading divided among overlapping steps.
-    Modelled,
-    /// A counter read while nothing else of ours ran.
-    Measured,
+use serde::{Deserialize, Serialize};
+
+use super::spelling::spelled;
+
+spelled! {
+    /// How a figure was obtained, weakest first.
+    pub enum Provenance {
+        /// CPU time at a default wattage.
+        Guessed = "guessed",
+        /// CPU time under a declared model, or a reading divided among overlapping steps.
+        Modelled = "modelled",
+        /// A counter read while nothing else of ours ran.
+        Measured = "measured",
+    }
 }
 
 /// An amount of energy and how it was obtained.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 pub struct Energy {
     /// The amount.
     pub microjoules: u64,
@@ -37,4 +43,14 @@ impl Energy {
             provenance: self.provenance,
         })
     }
+}
+
+/// The part of a witness's energy that is its share of builds that served several witnesses.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct SharedEnergy {
+    /// The share, which the witness's own figure already includes.
+    pub microjoules: u64,
+    /// Among how many witnesses the builds were split.
+    pub among: u64,
 }
