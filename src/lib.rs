@@ -5,4 +5,8 @@ pub mod standard;
 #[cfg(feature = "cli")]
 pub mod counter;
 #[cfg(feature = "cli")]
+pub mod diagnostic;
+#[cfg(feature = "cli")]
+pub mod extract;
+#[cfg(feature = "cli")]
 pub mod mapping;

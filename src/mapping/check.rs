@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::time::Duration;
 
+use crate::diagnostic::Place;
 use crate::standard::Anchor;
 
 /// A `[[check]]` table.
@@ -22,6 +23,10 @@ pub struct Check {
     pub timeout: Option<Duration>,
     /// The edits that it must notice.
     pub counters: Vec<Counter>,
+    /// Where it is declared.
+    pub place: Place,
+    /// Where its clause's label is written.
+    pub clause_place: Place,
 }
 
 /// What a check observes.
@@ -80,6 +85,8 @@ pub struct Counter {
     pub name: String,
     /// How the edit is written down.
     pub form: CounterForm,
+    /// Where it is declared.
+    pub place: Place,
 }
 
 /// How an edit is written down. Paths are as written: relative to `harvest.toml`.

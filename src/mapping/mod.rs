@@ -1,5 +1,16 @@
 //! `harvest.toml`: which check stands for which clause, and which edits it must notice.
 
 mod check;
+mod check_table;
+mod config;
+mod declaration;
+pub mod reader;
+mod spec_table;
+pub mod tree;
+mod trust;
 
+pub use crate::extract::SpecConfig;
 pub use check::{Build, Check, CheckKind, Counter, CounterForm, Target};
+pub use check_table::{read_check, repeated_checks};
+pub use config::{Config, LARGEST_CONFIG, parse};
+pub use trust::Trust;
