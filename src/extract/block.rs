@@ -15,12 +15,21 @@ pub(super) struct Block {
 
 #[derive(Clone, Debug)]
 pub(super) enum Body {
-    Heading { level: usize, title: Prose },
+    Heading {
+        level: usize,
+        title: Prose,
+    },
     Paragraph(Prose),
     /// `first` is the number of the first item, if they are numbered.
-    List { first: Option<u64>, items: Vec<Item> },
+    List {
+        first: Option<u64>,
+        items: Vec<Item>,
+    },
     Quote(Vec<Block>),
-    Code { info: String, code: String },
+    Code {
+        info: String,
+        code: String,
+    },
     /// Rows of cells, the header first.
     Table(Vec<Vec<Prose>>),
     /// Raw HTML without its comments.

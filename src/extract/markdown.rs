@@ -62,7 +62,9 @@ impl<'a> Builder<'a> {
     fn at_inline(&mut self) -> bool {
         use TagEnd::{Emphasis, Image, Link, Strong};
         match self.events.peek() {
-            Some((Event::Start(tag), _)) => matches!(tag.to_end(), Emphasis | Strong | Link | Image),
+            Some((Event::Start(tag), _)) => {
+                matches!(tag.to_end(), Emphasis | Strong | Link | Image)
+            }
             Some((Event::End(tag), _)) => matches!(tag, Emphasis | Strong | Link | Image),
             Some((Event::Rule | Event::Html(_), _)) | None => false,
             Some(_) => true,

@@ -88,7 +88,10 @@ fn parse(Document { path, text }: &Document) -> Result<(Source, Vec<Block>), Dia
     if text.len() > LARGEST_DOCUMENT {
         let message = format!("`{path}` is larger than {} MiB", LARGEST_DOCUMENT >> 20);
         let problem = Diagnostic::new(message, Source::new(path, "").place(0..0));
-        return Err(Diagnostics::new([], [problem.remedy("split it, and list the parts in `path`")]));
+        return Err(Diagnostics::new(
+            [],
+            [problem.remedy("split it, and list the parts in `path`")],
+        ));
     }
     let source = Source::new(path, text);
     match markdown::parse(text) {
@@ -128,3 +131,6 @@ fn no_clauses(documents: &[Document], spec: &SpecConfig) -> Diagnostic {
     Diagnostic::new(format!("no clauses found in `{files}`"), place)
         .remedy(format!("under the `{convention}` convention a clause is {}", convention.shape()))
 }
+
+#[cfg(test)]
+mod tests;

@@ -53,7 +53,8 @@ pub fn repeated_checks(checks: &[Check]) -> Vec<Diagnostic> {
 fn build(table: &mut Table<'_>) -> Build {
     let features: Vec<String> = table.list("features").filter_map(Field::word).collect();
     // Cargo splits a feature list at spaces and commas.
-    let features: BTreeSet<&str> = features.iter().flat_map(|list| list.split([' ', ','])).collect();
+    let features: BTreeSet<&str> =
+        features.iter().flat_map(|list| list.split([' ', ','])).collect();
     Build {
         package: table.get("package").and_then(Field::word),
         target: table.get("target").and_then(target),

@@ -3,9 +3,9 @@
 use super::check::Check;
 use super::check_table::{read_check, repeated_checks};
 use super::reader::{Field, Reader, Table};
+use super::spec_table;
 use super::tree::Node;
 use super::trust::{self, Trust};
-use super::spec_table;
 use crate::diagnostic::{Diagnostic, Diagnostics, Source};
 use crate::extract::SpecConfig;
 use crate::standard::{Attestation, Grade};
@@ -13,8 +13,13 @@ use crate::standard::{Attestation, Grade};
 /// The largest `harvest.toml`, in bytes.
 pub const LARGEST_CONFIG: usize = 16 << 20;
 
-const GRADES: &[(&str, Grade)] =
-    &[("E0", Grade::E0), ("E1", Grade::E1), ("E2", Grade::E2), ("E3", Grade::E3), ("E4", Grade::E4)];
+const GRADES: &[(&str, Grade)] = &[
+    ("E0", Grade::E0),
+    ("E1", Grade::E1),
+    ("E2", Grade::E2),
+    ("E3", Grade::E3),
+    ("E4", Grade::E4),
+];
 
 const ATTESTATIONS: &[(&str, Attestation)] =
     &[("A0", Attestation::A0), ("A1", Attestation::A1), ("A2", Attestation::A2)];

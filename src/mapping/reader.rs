@@ -161,7 +161,9 @@ impl<'a> Field<'a> {
         for entry in table.entries.iter().filter(|entry| !table.known.contains(&&*entry.key)) {
             let message = format!("unknown key `{}` in `{}`", entry.key, self.name);
             let place = self.reader.source.place(entry.key_span.clone());
-            table.report(Diagnostic::new(message, place).remedy(suggestion(&entry.key, &table.known)));
+            table.report(
+                Diagnostic::new(message, place).remedy(suggestion(&entry.key, &table.known)),
+            );
         }
         result
     }
@@ -227,8 +229,10 @@ impl<'a> Table<'a> {
                 self.field.refuse(format!("this `{name}` needs {wanted}"), format!("add {wanted}"))
             }
             [first, second, ..] => {
-                let message = format!("this `{name}` has both `{}` and `{}`", first.name, second.name);
-                let both = Diagnostic::new(message, second.place()).also(first.place(), "the other");
+                let message =
+                    format!("this `{name}` has both `{}` and `{}`", first.name, second.name);
+                let both =
+                    Diagnostic::new(message, second.place()).also(first.place(), "the other");
                 self.report(both.remedy(format!("keep one, or give each a `{name}` of its own")));
                 None
             }

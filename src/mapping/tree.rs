@@ -86,7 +86,10 @@ fn item(item: &toml_edit::Item, text: &str) -> Value {
         toml_edit::Item::Table(inner) => table(inner, text),
         toml_edit::Item::ArrayOfTables(tables) => Value::List(
             (tables.iter())
-                .map(|each| Node { span: each.span().unwrap_or_default(), value: table(each, text) })
+                .map(|each| Node {
+                    span: each.span().unwrap_or_default(),
+                    value: table(each, text),
+                })
                 .collect(),
         ),
     }
@@ -98,7 +101,11 @@ fn value(written: &toml_edit::Value, text: &str) -> Value {
             // A checkout's line endings are not the author's meaning; an escaped `\r\n` is.
             let raw = written.span().and_then(|span| text.get(span)).unwrap_or_default();
             let string = string.value();
-            Value::Text(if raw.contains('\r') { string.replace("\r\n", "\n") } else { string.clone() })
+            Value::Text(if raw.contains('\r') {
+                string.replace("\r\n", "\n")
+            } else {
+                string.clone()
+            })
         }
         toml_edit::Value::Integer(number) => Value::Integer(*number.value()),
         toml_edit::Value::Float(number) => Value::Float(*number.value()),
@@ -106,7 +113,10 @@ fn value(written: &toml_edit::Value, text: &str) -> Value {
         toml_edit::Value::Datetime(_) => Value::Other("a date"),
         toml_edit::Value::Array(array) => Value::List(
             (array.iter())
-                .map(|each| Node { span: each.span().unwrap_or_default(), value: value(each, text) })
+                .map(|each| Node {
+                    span: each.span().unwrap_or_default(),
+                    value: value(each, text),
+                })
                 .collect(),
         ),
         toml_edit::Value::InlineTable(inner) => table(inner, text),

@@ -1,0 +1,30 @@
+//! Documents in, clauses out.
+
+mod labelled;
+mod normal_form;
+
+use super::*;
+
+/// Extracts from one document under the `[spec]` keys in `settings`.
+fn read(settings: &str, text: &str) -> Result<Extracted, Diagnostics> {
+    let config = crate::mapping::parse("harvest.toml", &format!("[spec]\n{settings}"))?;
+    extract(&[Document { path: "SPEC.md".into(), text: text.into() }], &config.spec)
+}
+
+/// Each clause as "label | text".
+fn clauses(settings: &str, text: &str) -> Vec<String> {
+    let extracted = read(settings, text).unwrap_or_else(|problems| panic!("{problems}"));
+    let line = |Located { clause, .. }| format!("{} | {}", clause.label, clause.text);
+    extracted.clauses.into_iter().map(line).collect()
+}
+
+fn refusal(settings: &str, text: &str) -> String {
+    read(settings, text).unwrap_err().to_string()
+}
+
+#[track_caller]
+fn assert_mentions(rendered: &str, parts: &[&str]) {
+    for part in parts {
+        assert!(rendered.contains(part), "no {part:?} in\n{rendered}");
+    }
+}
