@@ -186,7 +186,10 @@ fn every_declared_value_moves_the_address_and_few_move_the_identity() {
 fn stored_addresses_stay_as_they_are() {
     let document = b"\xa1\x64test\x61t";
     assert_eq!(check(MINIMAL).address(), crate::standard::Address::of_bytes(document));
-    assert_eq!(check(FULL).address().to_string(), "PIN");
+    assert_eq!(
+        check(FULL).address().to_string(),
+        "sha256:25e992a0e4beadd6405ea8f8e4682f40713aed1c65c69cfcd4e57a8408e1383f"
+    );
 }
 
 #[test]

@@ -6,6 +6,7 @@ const CLAUSE: &str = r#"- **S1** A *slug* is `a  b` or \*c\* &amp; <b>d</b>, <!-
   [the rules][rules] and <https://example.com>:
 
   Then:
+
   3. first
      * inner
   4. second
