@@ -1,1 +1,74 @@
-//! Counter-artifacts as values: edits, and their weaving into one switch build.
+//! Counter-artifacts: from a declared edit to its splices, and from many edits to one switched source.
+//!
+//! Everything here is pure. Paths are relative to the workspace root and written with `/`.
+
+mod arm;
+mod attribute;
+mod body;
+mod diff;
+mod edit;
+mod guard;
+mod items;
+mod links;
+mod outline;
+mod patch;
+mod path;
+mod plain;
+mod regions;
+mod replace;
+mod runtime;
+mod tokens;
+mod weave;
+
+pub use arm::{Arm, NeedsRebuild};
+pub use edit::Edit;
+pub use outline::{CrateRoot, Outline, Role};
+pub use runtime::{ARM_VARIABLE, ENTERED_VARIABLE};
+pub use weave::{Weave, weave};
+
+use crate::mapping::CounterForm;
+
+/// The unedited files of a workspace.
+pub trait Sources: Sync {
+    /// A file's content, if there is such a file.
+    fn read(&self, path: &str) -> Option<Vec<u8>>;
+    /// Every file.
+    fn paths(&self) -> Vec<String>;
+    /// The path with symlinks resolved; `None` when it leaves the workspace.
+    fn resolve(&self, path: &str) -> Option<String>;
+}
+
+/// Why a counter-artifact cannot be tried.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{reason}")]
+pub struct Inapplicable {
+    /// One line: the cause and its remedy.
+    pub reason: String,
+    /// The text that comes closest to what was asked for, with its place.
+    pub nearest: Option<String>,
+}
+
+impl Inapplicable {
+    fn because(reason: impl Into<String>) -> Self {
+        Self { reason: reason.into(), nearest: None }
+    }
+}
+
+/// Turns a declared counter-artifact into an edit. `base` is the folder of `harvest.toml`.
+pub fn resolve(
+    form: &CounterForm,
+    base: &str,
+    sources: &dyn Sources,
+) -> Result<Edit, Inapplicable> {
+    match form {
+        CounterForm::Replace { file, find, replace } => {
+            replace::resolve(&path::locate(base, file, sources)?, find, replace, sources)
+        }
+        CounterForm::Patch(file) => {
+            patch::resolve(&path::locate(base, file, sources)?, base, sources)
+        }
+        CounterForm::Mutant(name) => Err(Inapplicable::because(format!(
+            "the mutant `{name}` has not been looked up; write it as `find` and `replace`"
+        ))),
+    }
+}

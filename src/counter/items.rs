@@ -1,0 +1,218 @@
+//! Where items and statements end, and the outermost functions of a file.
+
+use std::ops::Range;
+
+use super::NeedsRebuild;
+use super::attribute::Attributes;
+use super::tokens::{Kind, Tokens};
+
+/// Far beyond real nesting; it bounds the recursion.
+const MAX_MODULE_DEPTH: usize = 64;
+
+/// A function that is not inside another, nor in a macro or a constant. Places are byte offsets.
+#[derive(Clone, Debug)]
+pub(super) struct Function {
+    pub name: String,
+    /// The type whose `impl` holds it.
+    pub owner: Option<String>,
+    /// How many inline modules lie between it and its file.
+    pub depth: usize,
+    /// From its visibility up to its opening brace.
+    pub signature: Range<usize>,
+    pub name_at: usize,
+    /// Its `const` keyword.
+    pub const_at: Option<usize>,
+    /// Its `cfg` attributes, which a copy must bear too.
+    pub conditions: Vec<u8>,
+    /// Between its braces, after any inner attributes.
+    pub body: Range<usize>,
+    /// Why no switch can stand in it.
+    pub obstacle: Option<NeedsRebuild>,
+}
+
+/// The keyword that says what kind of item starts at `start`, past its visibility and qualifiers.
+pub(super) fn keyword(tokens: &Tokens, start: usize) -> usize {
+    let mut at = start;
+    loop {
+        at = match (tokens.text(at), tokens.text(at + 1)) {
+            (b"pub", b"(") => tokens.after(at + 1),
+            (b"pub", _) | (b"const", b"fn" | b"unsafe" | b"async" | b"extern") => at + 1,
+            (b"extern", _) if tokens.kind(at + 1) == Some(Kind::Str) => at + 2,
+            (b"extern", b"fn") => at + 1,
+            (b"unsafe" | b"async" | b"default" | b"safe" | b"auto", _)
+                if tokens.kind(at + 1) == Some(Kind::Word) =>
+            {
+                at + 1
+            }
+            // A macro's `$vis`.
+            (b"$", _) if tokens.kind(at + 2) == Some(Kind::Word) => at + 2,
+            _ => return at,
+        };
+    }
+}
+
+pub(super) fn is_function_or_module(tokens: &Tokens, start: usize) -> bool {
+    matches!(tokens.text(keyword(tokens, start)), b"fn" | b"mod" | b"impl" | b"$")
+}
+
+/// The token after the item, statement, field or match arm that starts at `start`, past its attributes.
+pub(super) fn end(tokens: &Tokens, start: usize) -> usize {
+    let first = keyword(tokens, start);
+    let is_binding =
+        matches!(tokens.text(first), b"let" | b"const" | b"static" | b"type" | b"use" | b"return");
+    let is_item = matches!(
+        tokens.text(first),
+        b"fn" | b"impl" | b"mod" | b"struct" | b"enum" | b"trait" | b"macro_rules"
+    ) || (tokens.is(first, "union") && tokens.kind(first + 1) == Some(Kind::Word));
+    let is_block = matches!(
+        tokens.text(first),
+        b"{" | b"if" | b"match" | b"for" | b"while" | b"loop" | b"unsafe" | b"extern"
+    ) || tokens.text(first).starts_with(b"'") && tokens.is(first + 1, ":");
+    let mut angles = 0_usize;
+    for at in tokens.level(first..tokens.len()) {
+        let next = tokens.after(at);
+        match tokens.text(at) {
+            b";" => return next,
+            b")" | b"]" | b"}" => return at,
+            _ if is_binding => {}
+            // Outside an item's header, `a < b` is told from `A<B>` by its spacing.
+            b"<" if is_item || (!is_block && tokens.bytes(at).end == tokens.bytes(next).start) => {
+                angles += 1
+            }
+            b">" => angles = angles.saturating_sub(1),
+            b"=>" => angles = 0,
+            b"," if angles == 0 && !is_item && !is_block => return next,
+            b"{" if angles == 0 => {
+                let closes = is_item || is_block || matches!(tokens.before(at), b"!" | b"=>");
+                if closes && !matches!(tokens.text(next), b"else" | b"=" | b"in" | b"." | b"?") {
+                    return next;
+                }
+            }
+            _ => {}
+        }
+    }
+    tokens.len()
+}
+
+/// What a function inherits from the items around it.
+#[derive(Clone, Default)]
+struct Scope<'t> {
+    owner: Option<&'t str>,
+    depth: usize,
+    nesting: usize,
+    attribute_macro: Option<&'t str>,
+}
+
+/// The outermost functions, in order.
+pub(super) fn functions(tokens: &Tokens) -> Vec<Function> {
+    let mut functions = Vec::new();
+    if tokens.well_formed {
+        collect(tokens, 0..tokens.len(), Scope::default(), &mut functions);
+    }
+    functions
+}
+
+fn collect<'t>(
+    tokens: &Tokens<'t>,
+    items: Range<usize>,
+    mut around: Scope<'t>,
+    functions: &mut Vec<Function>,
+) {
+    let inner = Attributes::inner(tokens, items.start);
+    // Only built-in attributes can stand at the top of a file.
+    if around.nesting > 0 {
+        around.attribute_macro = around.attribute_macro.or(inner.unknown_macro());
+    }
+    around.nesting += 1;
+    let mut at = inner.end;
+    while at < items.end && around.nesting < MAX_MODULE_DEPTH {
+        let attributes = Attributes::outer(tokens, at);
+        let (first, next) =
+            (keyword(tokens, attributes.end), end(tokens, attributes.end).max(at + 1));
+        if tokens.is(next - 1, "}") {
+            let open = tokens.partner(next - 1);
+            let mut scope = around.clone();
+            scope.attribute_macro = scope.attribute_macro.or(attributes.unknown_macro());
+            match tokens.text(first) {
+                b"fn" => functions.push(function(tokens, &attributes, first, open, &scope)),
+                b"mod" => collect(
+                    tokens,
+                    tokens.inside(open),
+                    Scope { depth: scope.depth + 1, ..scope },
+                    functions,
+                ),
+                b"impl" | b"trait" => {
+                    let owner = Some(self_type(tokens, first + 1..open));
+                    collect(tokens, tokens.inside(open), Scope { owner, ..scope }, functions);
+                }
+                _ => {}
+            }
+        }
+        at = next;
+    }
+}
+
+/// The last name outside angle brackets in the header of an `impl`.
+fn self_type<'t>(tokens: &Tokens<'t>, header: Range<usize>) -> &'t str {
+    let (mut angles, mut name) = (0_usize, "");
+    for at in tokens.level(header).take_while(|&at| !tokens.is(at, "where")) {
+        match tokens.text(at) {
+            b"<" => angles += 1,
+            b">" => angles = angles.saturating_sub(1),
+            _ if angles == 0 && tokens.kind(at) == Some(Kind::Word) => name = tokens.word(at),
+            _ => {}
+        }
+    }
+    name
+}
+
+fn function(
+    tokens: &Tokens,
+    attributes: &Attributes,
+    keyword: usize,
+    open: usize,
+    scope: &Scope,
+) -> Function {
+    let inner = Attributes::inner(tokens, open + 1);
+    // A macro in the return type could expand to `impl Trait`.
+    let hides_its_type =
+        returned(tokens, keyword, open).any(|at| tokens.is(at, "impl") || tokens.is_macro_call(at));
+    let obstacle = match scope.attribute_macro.or(inner.unknown_macro()) {
+        Some(name) => Some(NeedsRebuild::AttributeMacro(name.to_owned())),
+        None => hides_its_type.then_some(NeedsRebuild::OpaqueReturn),
+    };
+    let conditions = attributes.list.iter().filter(|it| it.name == "cfg" && !it.conditional);
+    Function {
+        name: tokens.word(keyword + 1).to_owned(),
+        owner: scope.owner.map(str::to_owned),
+        depth: scope.depth,
+        signature: tokens.bytes(attributes.end).start..tokens.bytes(open).start,
+        name_at: tokens.bytes(keyword + 1).start,
+        const_at: (attributes.end..keyword)
+            .find(|&at| tokens.is(at, "const"))
+            .map(|at| tokens.bytes(at).start),
+        conditions: conditions
+            .flat_map(|it| {
+                [b"#[cfg", tokens.source(it.arguments..tokens.after(it.arguments)), b"] "].concat()
+            })
+            .collect(),
+        body: tokens.bytes(inner.end - 1).end
+            + usize::from(tokens.before(inner.end).starts_with(b"//!"))
+            ..tokens.bytes(tokens.partner(open)).start,
+        obstacle,
+    }
+}
+
+/// The tokens between a function's parameters and its body.
+fn returned(tokens: &Tokens, keyword: usize, open: usize) -> Range<usize> {
+    let mut angles = 0_usize;
+    for at in tokens.level(keyword..open) {
+        match tokens.text(at) {
+            b"<" => angles += 1,
+            b">" => angles = angles.saturating_sub(1),
+            b"(" if angles == 0 => return tokens.after(at)..open,
+            _ => {}
+        }
+    }
+    keyword..open
+}
