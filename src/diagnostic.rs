@@ -24,6 +24,13 @@ pub struct Place {
     pub line: usize,
 }
 
+impl Place {
+    /// The top of a file, for what concerns all of it.
+    pub fn start_of(file: &str) -> Self {
+        Self { file: file.to_owned(), span: 0..0, line: 1 }
+    }
+}
+
 impl fmt::Display for Place {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(formatter, "{}:{}", self.file, self.line)
@@ -127,6 +134,12 @@ impl Diagnostics {
     ) -> Self {
         let sources = sources.into_iter().map(|source| (source.name.clone(), source)).collect();
         Self { sources, found: found.into_iter().collect() }
+    }
+
+    /// A file is past its limit, which is in bytes.
+    pub fn too_large(file: &str, limit: usize, remedy: &str) -> Self {
+        let message = format!("`{file}` is larger than {} MiB", limit >> 20);
+        Self::new([], [Diagnostic::new(message, Place::start_of(file)).remedy(remedy)])
     }
 
     /// Appends the mistakes of other files.

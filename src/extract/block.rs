@@ -6,6 +6,12 @@ use std::ops::Range;
 
 use super::prose::Prose;
 
+/// How deep lists and quotations may nest.
+pub(super) const DEEPEST_NESTING: usize = 64;
+
+/// The place where nesting passed [`DEEPEST_NESTING`].
+pub(super) struct TooDeep(pub Range<usize>);
+
 /// A block and the bytes of the file that hold it.
 #[derive(Clone, Debug)]
 pub(super) struct Block {
@@ -20,11 +26,7 @@ pub(super) enum Body {
         title: Prose,
     },
     Paragraph(Prose),
-    /// `first` is the number of the first item, if they are numbered.
-    List {
-        first: Option<u64>,
-        items: Vec<Item>,
-    },
+    List(Vec<Item>),
     Quote(Vec<Block>),
     Code {
         info: String,
@@ -39,7 +41,31 @@ pub(super) enum Body {
 #[derive(Clone, Debug)]
 pub(super) struct Item {
     pub span: Range<usize>,
+    /// The number as written, in a numbered list.
+    pub number: Option<u64>,
     pub blocks: Vec<Block>,
+}
+
+impl Block {
+    /// The blocks inside it: those of a quotation, or of each item of a list.
+    pub fn children(&self) -> impl Iterator<Item = &[Block]> {
+        let (quoted, items) = match &self.body {
+            Body::Quote(blocks) => (Some(&blocks[..]), &[][..]),
+            Body::List(items) => (None, &items[..]),
+            _ => (None, &[][..]),
+        };
+        quoted.into_iter().chain(items.iter().map(|item| &item.blocks[..]))
+    }
+
+    /// Whether it is a paragraph that opens with a picture, as a row of badges does.
+    pub fn is_badge(&self) -> bool {
+        matches!(&self.body, Body::Paragraph(prose) if prose.text.trim_start_matches('[').starts_with("!["))
+    }
+}
+
+/// The bytes from the first of these blocks to the last.
+pub(super) fn span_of(blocks: &[Block]) -> Range<usize> {
+    blocks.first().zip(blocks.last()).map_or(0..0, |(first, last)| first.span.start..last.span.end)
 }
 
 /// The text of a clause that opens with `lead` and owns `blocks`.
@@ -63,8 +89,9 @@ impl Body {
         match self {
             Self::Heading { title, .. } => format!("# {}", title.text),
             Self::Paragraph(prose) => prose.text.clone(),
-            Self::List { first, items } => lines(items.iter().zip(1..).map(|(item, number)| {
-                let marker = if first.is_some() { format!("{number}.") } else { "-".to_owned() };
+            Self::List(items) => lines(items.iter().zip(1..).map(|(item, number)| {
+                let marker =
+                    if item.number.is_some() { format!("{number}.") } else { "-".to_owned() };
                 prefixed(&marker, &" ".repeat(marker.len()), &normal_form("", &item.blocks))
             })),
             Self::Quote(blocks) => prefixed(">", ">", &normal_form("", blocks)),

@@ -1,8 +1,8 @@
 //! The ways in which a document can mark its clauses (§8).
 
-use super::block::Block;
-use super::labelled;
+use super::block::{Block, TooDeep};
 use super::outline::Found;
+use super::{Document, heading, labelled, markdown, marker, numbered, plain, rfc2119};
 
 /// How a document marks its clauses.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -10,16 +10,29 @@ pub enum Convention {
     /// A list item that opens with a bold label.
     #[default]
     Labelled,
+    /// A paragraph that opens with `r[id]`.
+    Marker,
+    /// A heading for each requirement.
+    Heading,
+    /// The items of numbered lists.
+    Numbered,
+    /// Each sentence that holds a keyword such as MUST.
+    Rfc2119,
 }
 
 impl Convention {
-    /// Every convention, the most explicit first.
-    pub const ALL: [Self; 1] = [Self::Labelled];
+    /// Every convention.
+    pub const ALL: &[Self] =
+        &[Self::Labelled, Self::Marker, Self::Heading, Self::Numbered, Self::Rfc2119];
 
     /// Its name in `harvest.toml` and in receipts.
     pub const fn name(self) -> &'static str {
         match self {
             Self::Labelled => "labelled",
+            Self::Marker => "marker",
+            Self::Heading => "heading",
+            Self::Numbered => "numbered",
+            Self::Rfc2119 => "rfc2119",
         }
     }
 
@@ -34,12 +47,28 @@ impl Convention {
             Self::Labelled => {
                 "a list item that opens with a bold label holding a digit: `- **S1** It MUST …`"
             }
+            Self::Marker => "a paragraph that opens with a marker: `r[slug.length]`",
+            Self::Heading => "a section under a heading such as `### Requirement: Short slugs`",
+            Self::Numbered => "an item of a numbered list: `1. It MUST …`",
+            Self::Rfc2119 => "a sentence with a keyword in capitals, such as MUST, SHOULD or MAY",
+        }
+    }
+
+    pub(super) fn parse(self, Document { path, text }: &Document) -> Result<Vec<Block>, TooDeep> {
+        if self == Self::Rfc2119 && plain::is_plain(path, text) {
+            plain::parse(text)
+        } else {
+            markdown::parse(text)
         }
     }
 
     pub(super) fn find(self, blocks: &[Block]) -> Vec<Found> {
         match self {
             Self::Labelled => labelled::find(blocks),
+            Self::Marker => marker::find(blocks),
+            Self::Heading => heading::find(blocks),
+            Self::Numbered => numbered::find(blocks),
+            Self::Rfc2119 => rfc2119::find(blocks),
         }
     }
 }

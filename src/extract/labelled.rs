@@ -1,6 +1,7 @@
 //! The `labelled` convention: a list item that opens with a bold label.
 
 use super::block::{Block, Body, Item, normal_form};
+use super::level::Level;
 use super::outline::{Found, Outline};
 use super::prose::Prose;
 
@@ -14,17 +15,14 @@ pub(super) fn find(blocks: &[Block]) -> Vec<Found> {
 }
 
 fn search(block: &Block, outline: &Outline, found: &mut Vec<Found>) {
-    match &block.body {
-        Body::Quote(blocks) => blocks.iter().for_each(|block| search(block, outline, found)),
-        Body::List { items, .. } => {
-            for item in items {
-                match clause(item, outline) {
-                    Some(clause) => found.push(clause),
-                    None => item.blocks.iter().for_each(|block| search(block, outline, found)),
-                }
-            }
+    let Body::List(items) = &block.body else {
+        return block.children().flatten().for_each(|inner| search(inner, outline, found));
+    };
+    for item in items {
+        match clause(item, outline) {
+            Some(clause) => found.push(clause),
+            None => item.blocks.iter().for_each(|inner| search(inner, outline, found)),
         }
-        _ => {}
     }
 }
 
@@ -33,7 +31,8 @@ fn clause(item: &Item, outline: &Outline) -> Option<Found> {
         return None;
     };
     let (label, lead) = split_label(prose)?;
-    Some(outline.found(label, normal_form(&lead, nested), item.span.clone()))
+    let level = Level::of_blocks(&item.blocks);
+    Some(outline.found(label, normal_form(&lead, nested), item.span.clone(), level))
 }
 
 /// The label, and the words after it. A title inside the bold run is part of those words.

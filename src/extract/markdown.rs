@@ -5,14 +5,8 @@ use std::ops::Range;
 
 use pulldown_cmark::{CodeBlockKind, Event, LinkType, OffsetIter, Options, Parser, Tag, TagEnd};
 
-use super::block::{Block, Body, Item};
+use super::block::{Block, Body, DEEPEST_NESTING, Item, TooDeep};
 use super::prose::{Prose, collapse};
-
-/// How deep lists and quotations may nest.
-pub(super) const DEEPEST_NESTING: usize = 64;
-
-/// The place where nesting passed [`DEEPEST_NESTING`].
-pub(super) struct TooDeep(pub Range<usize>);
 
 pub(super) fn parse(text: &str) -> Result<Vec<Block>, TooDeep> {
     let start = body_start(text);
@@ -105,9 +99,12 @@ impl<'a> Builder<'a> {
             Tag::List(first) => {
                 let mut items = Vec::new();
                 while let Some((Event::Start(_), span)) = self.next() {
-                    items.push(Item { span, blocks: self.blocks(depth + 1)? });
+                    let marker = self.text[span.clone()].trim_start_matches([' ', '\t', '>']);
+                    let digits = marker.split(['.', ')']).next().filter(|_| first.is_some());
+                    let number = digits.and_then(|digits| digits.parse().ok()).or(first);
+                    items.push(Item { span, number, blocks: self.blocks(depth + 1)? });
                 }
-                Body::List { first, items }
+                Body::List(items)
             }
             Tag::CodeBlock(CodeBlockKind::Fenced(info)) => {
                 Body::Code { info: collapse(&info), code: self.literal() }

@@ -2,22 +2,33 @@
 
 mod block;
 mod convention;
+mod detect;
+mod heading;
+mod intent;
 mod labelled;
+mod level;
 mod markdown;
+mod marker;
+mod numbered;
 mod outline;
+mod pages;
+mod plain;
 mod prose;
+mod rfc2119;
 mod scope;
 mod settings;
 mod validate;
 
 pub use convention::Convention;
+pub use detect::detect;
+pub use level::Level;
 pub use scope::{Excluded, Scope};
-pub use settings::SpecConfig;
+pub use settings::{Duplicates, Exclusion, SpecConfig};
 
 use crate::diagnostic::{Diagnostic, Diagnostics, Place, Source};
 use crate::standard::Clause;
-use block::{Block, Body};
-use outline::Found;
+use block::{Block, DEEPEST_NESTING, TooDeep};
+use intent::Intent;
 
 /// The largest file of a specification, in bytes.
 pub const LARGEST_DOCUMENT: usize = 16 << 20;
@@ -55,81 +66,80 @@ pub struct Extracted {
 
 /// Reads the clauses of `documents`, in order, or reports everything that is wrong with them.
 pub fn extract(documents: &[Document], spec: &SpecConfig) -> Result<Extracted, Diagnostics> {
+    let convention = spec.convention;
+    // Every file numbers its lists from 1.
+    let prefix_labels =
+        spec.prefix_labels.unwrap_or(convention == Convention::Numbered && documents.len() > 1);
     let mut sources: Vec<Source> = spec.source.iter().cloned().collect();
-    let (mut clauses, mut problems) = (Vec::new(), Vec::new());
-    let (mut paragraph, mut title) = (None, None);
+    let (mut placed, mut intent) = (Vec::new(), Intent::default());
     for document in documents {
-        let (source, blocks) = parse(document)?;
-        let found = spec.convention.find(&blocks);
-        paragraph = paragraph.or_else(|| first_paragraph(&blocks, &found));
-        title = title.or_else(|| first_heading(&blocks));
-        clauses.extend(found.into_iter().map(|found| Located {
-            place: source.place(found.span.clone()),
-            clause: Clause { kind: found.kind(), label: found.label, text: found.text },
-        }));
+        let (source, blocks) = parse(document, convention)?;
+        let found = convention.find(&blocks);
+        intent.consider(&blocks, &found);
+        for mut found in found {
+            if prefix_labels {
+                found.label = format!("{}/{}", short_name(&document.path), found.label);
+            }
+            let place = source.place(found.span.clone());
+            placed.push((found, place));
+        }
         sources.push(source);
     }
-    problems.extend(validate::problems(&clauses));
-    let intent = spec.intent.as_deref().map(prose::collapse).or(paragraph).or(title);
-    match clauses.first() {
-        None => problems.push(no_clauses(documents, spec)),
-        Some(first) if intent.is_none() => problems.push(
-            Diagnostic::new("the specification states no intent", first.place.clone())
-                .remedy("open it with a title or a paragraph, or set `intent` under `[spec]`"),
-        ),
-        Some(_) => {}
+    if placed.is_empty() {
+        return Err(Diagnostics::new(sources, [no_clauses(documents, spec)]));
     }
-    let (intent, convention) = (intent.unwrap_or_default(), spec.convention);
-    let scope = Scope::default();
+    let mut problems = Vec::new();
+    let scope = scope::apply(&mut placed, spec, &mut problems);
+    let clauses: Vec<Located> = (placed.into_iter())
+        .map(|(found, place)| Located {
+            clause: Clause::new(found.label, found.kind, found.text),
+            place,
+        })
+        .collect();
+    let intent = spec.intent.as_deref().map(prose::collapse).or(intent.best()).unwrap_or_default();
+    problems.extend(validate::problems(&intent, &clauses, spec));
     Diagnostics::new(sources, problems).or_ok(Extracted { intent, clauses, convention, scope })
 }
 
-fn parse(Document { path, text }: &Document) -> Result<(Source, Vec<Block>), Diagnostics> {
+fn parse(document: &Document, convention: Convention) -> Result<(Source, Vec<Block>), Diagnostics> {
+    let Document { path, text } = document;
     if text.len() > LARGEST_DOCUMENT {
-        let message = format!("`{path}` is larger than {} MiB", LARGEST_DOCUMENT >> 20);
-        let problem = Diagnostic::new(message, Source::new(path, "").place(0..0));
-        return Err(Diagnostics::new(
-            [],
-            [problem.remedy("split it, and list the parts in `path`")],
-        ));
+        let remedy = "split it, and list the parts in `path`";
+        return Err(Diagnostics::too_large(path, LARGEST_DOCUMENT, remedy));
     }
     let source = Source::new(path, text);
-    match markdown::parse(text) {
+    match convention.parse(document) {
         Ok(blocks) => Ok((source, blocks)),
-        Err(markdown::TooDeep(span)) => {
-            let message = format!("blocks nest more than {} deep", markdown::DEEPEST_NESTING);
+        Err(TooDeep(span)) => {
+            let message = format!("blocks nest more than {DEEPEST_NESTING} deep");
             let problem = Diagnostic::new(message, source.place(span));
             Err(Diagnostics::new([source], [problem.remedy("flatten the lists or quotations")]))
         }
     }
 }
 
-/// The first paragraph that is neither part of a clause nor a row of badges.
-fn first_paragraph(blocks: &[Block], found: &[Found]) -> Option<String> {
-    blocks.iter().find_map(|block| {
-        let Body::Paragraph(prose) = &block.body else { return None };
-        let next = found.partition_point(|clause| clause.span.end <= block.span.start);
-        let in_clause = found.get(next).is_some_and(|clause| clause.span.start < block.span.end);
-        let is_badge = prose.text.trim_start_matches('[').starts_with("![");
-        (!in_clause && !is_badge).then(|| prose.text.clone())
-    })
-}
-
-fn first_heading(blocks: &[Block]) -> Option<String> {
-    blocks.iter().find_map(|block| match &block.body {
-        Body::Heading { title, .. } if !title.text.is_empty() => Some(title.text.clone()),
-        _ => None,
-    })
+/// A file's name without its extension, or its folder's where tools give every file one name.
+fn short_name(path: &str) -> &str {
+    let mut parts = path.rsplit(['/', '\\']);
+    let file = parts.next().unwrap_or(path);
+    let stem = file.rsplit_once('.').map_or(file, |(stem, _)| stem);
+    let is_generic = ["spec", "requirements", "readme", "index"].contains(&&*stem.to_lowercase());
+    parts.next().filter(|folder| is_generic && !folder.starts_with('.')).unwrap_or(stem)
 }
 
 fn no_clauses(documents: &[Document], spec: &SpecConfig) -> Diagnostic {
     let convention = spec.convention;
     let (place, files) = match documents {
-        [only] => (Source::new(&only.path, "").place(0..0), only.path.clone()),
+        [only] => (Place::start_of(&only.path), only.path.clone()),
         _ => (spec.place.clone(), spec.paths.join("`, `")),
     };
-    Diagnostic::new(format!("no clauses found in `{files}`"), place)
-        .remedy(format!("under the `{convention}` convention a clause is {}", convention.shape()))
+    let mut remedy =
+        format!("under the `{convention}` convention a clause is {}", convention.shape());
+    if let Some((other, count)) = documents.iter().find_map(detect) {
+        remedy +=
+            &format!("\nwith `convention = \"{other}\"` under `[spec]`, it would have {count}");
+    }
+    Diagnostic::new(format!("no clauses found in `{files}`"), place).remedy(remedy)
 }
 
 #[cfg(test)]

@@ -9,9 +9,10 @@ pub(super) struct Prose {
     /// Where the bold run that opens the text ends, its closing delimiter included.
     pub bold_lead: Option<usize>,
     /// The parts of the text that are code, link targets or tags rather than words, in order.
-    pub opaque: Vec<Range<usize>>,
+    opaque: Vec<Range<usize>>,
     /// Offsets in the text, ascending, each with the bytes of the file that it came from.
     origins: Vec<(usize, Range<usize>)>,
+    first_line_end: Option<usize>,
     space_pending: bool,
 }
 
@@ -37,7 +38,31 @@ impl Prose {
 
     /// Appends a line break.
     pub fn push_space(&mut self) {
+        self.first_line_end.get_or_insert(self.text.len());
         self.space_pending = true;
+    }
+
+    /// The text up to the first line break.
+    pub fn first_line(&self) -> &str {
+        &self.text[..self.first_line_end.unwrap_or(self.text.len())]
+    }
+
+    /// Whether this offset lies in code, a link's target or a tag.
+    pub fn is_opaque(&self, offset: usize) -> bool {
+        self.opaque_from(offset).first().is_some_and(|opaque| opaque.contains(&offset))
+    }
+
+    /// The stretches of this part of the text that are not opaque.
+    pub fn words(&self, part: Range<usize>) -> impl Iterator<Item = &str> {
+        let gaps = self.opaque_from(part.start).iter().take_while(move |gap| gap.start < part.end);
+        let mut start = part.start;
+        gaps.cloned()
+            .chain(std::iter::once(part.end..part.end))
+            .filter_map(move |gap| self.text.get(std::mem::replace(&mut start, gap.end)..gap.start))
+    }
+
+    fn opaque_from(&self, offset: usize) -> &[Range<usize>] {
+        &self.opaque[self.opaque.partition_point(|opaque| opaque.end <= offset)..]
     }
 
     fn push(&mut self, text: &str, origin: Range<usize>) {

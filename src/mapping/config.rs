@@ -46,9 +46,8 @@ pub struct Config {
 /// Reads `harvest.toml`, or reports all of its mistakes. Labels are not looked up here.
 pub fn parse(file_name: &str, text: &str) -> Result<Config, Diagnostics> {
     if text.len() > LARGEST_CONFIG {
-        let message = format!("`{file_name}` is larger than {} MiB", LARGEST_CONFIG >> 20);
-        let problem = Diagnostic::new(message, Source::new(file_name, "").place(0..0));
-        return Err(Diagnostics::new([], [problem.remedy("move long edits into `patch` files")]));
+        let remedy = "move long edits into `patch` files";
+        return Err(Diagnostics::too_large(file_name, LARGEST_CONFIG, remedy));
     }
     let source = Source::new(file_name, text);
     let root =

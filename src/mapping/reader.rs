@@ -147,6 +147,15 @@ impl<'a> Field<'a> {
         nodes.iter().map(move |node| Field { node, ..self })
     }
 
+    /// Like [`each`](Self::each), for a selection: an empty one reads as "none", and must not
+    /// quietly come to mean "all".
+    pub fn at_least_one(self) -> impl Iterator<Item = Field<'a>> {
+        if self.each().next().is_none() {
+            self.refuse::<()>(format!("`{}` is empty", self.name), "fill it in, or remove it");
+        }
+        self.each()
+    }
+
     /// The values of a table whose keys are the user's own.
     pub fn entries(self) -> Option<impl Iterator<Item = Field<'a>>> {
         let entries = self.table_entries()?;

@@ -14,31 +14,18 @@ pub struct Trust {
 }
 
 pub(super) fn read(table: &mut Table<'_>) -> Option<Trust> {
-    let keys = table.get("keys").and_then(|field| {
-        // An empty list reads as "nobody", and must not quietly come to mean "anybody".
-        if field.each().next().is_none() {
-            let remedy = "list the keys that count, or remove `keys` to count every key";
-            return field.refuse("`keys` is empty", remedy);
-        }
-        Some(keys(field))
-    });
+    let keys = table.get("keys").map(keys);
     let same_party = table.get("same-party").map(parties).unwrap_or_default();
     Some(Trust { keys: keys.unwrap_or_default(), same_party })
 }
 
 fn parties(field: Field<'_>) -> Vec<Vec<PublicKey>> {
     let is_list = |member: Field<'_>| matches!(member.value(), Value::List(_));
-    let mut parties = if field.each().all(is_list) {
-        field.each().map(keys).collect()
-    } else {
-        vec![keys(field)]
-    };
-    parties.retain(|party| !party.is_empty());
-    parties
+    if field.each().all(is_list) { field.each().map(keys).collect() } else { vec![keys(field)] }
 }
 
 fn keys(field: Field<'_>) -> Vec<PublicKey> {
-    let keys = field.each().filter_map(|key| match key.text()?.parse() {
+    let keys = field.at_least_one().filter_map(|key| match key.text()?.parse() {
         Ok(key) => Some(key),
         Err(error) => key.refuse(
             format!("`{}` holds an invalid key: {error}", key.name()),
