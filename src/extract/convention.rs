@@ -73,6 +73,12 @@ impl Convention {
     }
 }
 
+impl From<Convention> for crate::standard::Convention {
+    fn from(convention: Convention) -> Self {
+        Self { name: convention.name().to_owned(), version: convention.version() }
+    }
+}
+
 impl std::fmt::Display for Convention {
     fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         formatter.write_str(self.name())

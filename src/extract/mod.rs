@@ -22,11 +22,10 @@ mod validate;
 pub use convention::Convention;
 pub use detect::detect;
 pub use level::Level;
-pub use scope::{Excluded, Scope};
-pub use settings::{Duplicates, Exclusion, SpecConfig};
+pub use settings::{Duplicates, Exclude, SpecConfig};
 
 use crate::diagnostic::{Diagnostic, Diagnostics, Place, Source};
-use crate::standard::Clause;
+use crate::standard::{Clause, Scope};
 use block::{Block, DEEPEST_NESTING, TooDeep};
 use intent::Intent;
 

@@ -27,6 +27,7 @@ pub(super) fn lines(text: &str) -> Vec<Line<'_>> {
         } else if !(std::mem::take(&mut header_due) && indent == 0 && is_header(text)) {
             // A page may end anywhere, so only the punctuation tells whether a paragraph did.
             let carries_on = after_page
+                && bullet(text).is_none()
                 && lines.last().is_some_and(|last| {
                     !last.text.ends_with(['.', ':', '!', '?']) && indent >= last.indent.max(1)
                 });
@@ -36,6 +37,21 @@ pub(super) fn lines(text: &str) -> Vec<Line<'_>> {
         }
     }
     lines
+}
+
+/// The number of a list item, if it has one, and the width of its marker.
+pub(super) fn bullet(line: &str) -> Option<(Option<u64>, usize)> {
+    let (marker, rest) = line.split_once(' ')?;
+    let width = line.len() - rest.trim_start().len();
+    if matches!(marker, "o" | "*" | "-" | "+" | "•") {
+        return Some((None, width));
+    }
+    let counter = marker.trim_start_matches('(').strip_suffix(['.', ')'])?;
+    match counter.as_bytes() {
+        [letter @ b'a'..=b'z'] => Some((Some(u64::from(letter - b'a') + 1), width)),
+        [_] | [_, _] => Some((Some(counter.parse().ok()?), width)),
+        _ => None,
+    }
 }
 
 fn is_footer(line: &str) -> bool {

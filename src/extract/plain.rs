@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::block::{Block, Body, DEEPEST_NESTING, Item, TooDeep};
 use super::heading::split_number;
 use super::level::Level;
-use super::pages::{self, Line};
+use super::pages::{self, Line, bullet};
 use super::prose::Prose;
 
 /// Whether a file is laid out as an RFC is. Markdown would read its indented text as code.
@@ -98,21 +98,6 @@ fn heading_level(lines: &[Line<'_>]) -> Option<usize> {
     match split_number(text) {
         Some((number, _)) => Some(2 + number.matches('.').count().min(DEEPEST_NESTING)),
         None => (stands_alone && bullet(text).is_none() && !text.contains("    ")).then_some(2),
-    }
-}
-
-/// The number of a list item, if it has one, and the width of its marker.
-fn bullet(line: &str) -> Option<(Option<u64>, usize)> {
-    let (marker, rest) = line.split_once(' ')?;
-    let width = line.len() - rest.trim_start().len();
-    if matches!(marker, "o" | "*" | "-" | "+" | "•") {
-        return Some((None, width));
-    }
-    let counter = marker.trim_start_matches('(').strip_suffix(['.', ')'])?;
-    match counter.as_bytes() {
-        [letter @ b'a'..=b'z'] => Some((Some(u64::from(letter - b'a') + 1), width)),
-        [_] | [_, _] => Some((Some(counter.parse().ok()?), width)),
-        _ => None,
     }
 }
 

@@ -6,32 +6,10 @@ use super::outline::{Found, Section};
 use super::prose::collapse;
 use super::settings::{Duplicates, SpecConfig};
 use crate::diagnostic::{Diagnostic, Place, nearest};
-use crate::standard::Clause;
+use crate::standard::{Exclusion, Scope};
 
 /// How many unknown names get a suggestion, since each is compared with every clause.
 const SUGGESTIONS: usize = 20;
-
-/// How the document's clauses were narrowed. The default is the whole document.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Scope {
-    /// The selected sections, as written; empty for all.
-    pub sections: Vec<String>,
-    /// The selected levels, strongest first; empty for all.
-    pub levels: Vec<String>,
-    /// The clauses that were left out by name, then those merged into an earlier duplicate.
-    pub excluded: Vec<Excluded>,
-    /// How many clauses lie outside the selected sections and levels.
-    pub unselected: usize,
-}
-
-/// A clause that `[spec]` leaves out.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Excluded {
-    /// The clause.
-    pub clause: Clause,
-    /// Why.
-    pub reason: String,
-}
 
 type Placed = (Found, Place);
 
@@ -43,7 +21,6 @@ pub(super) fn apply(
     problems: &mut Vec<Diagnostic>,
 ) -> Scope {
     problems.extend(unmatched(clauses, spec));
-    let total = clauses.len();
     let sections: BTreeSet<String> = spec.sections.iter().map(|(name, _)| key(name)).collect();
     clauses.retain(|(found, _)| {
         let is_selected = |name: String| sections.contains(&name);
@@ -51,58 +28,67 @@ pub(super) fn apply(
         found.level.is_none_or(|level| spec.levels.is_empty() || spec.levels.contains(&level))
             && (sections.is_empty() || found.sections().flat_map(keys).any(is_selected))
     });
-    let mut scope = Scope {
+    let reasons: BTreeMap<_, _> = spec.exclude.iter().map(|e| (&e.label, &e.reason)).collect();
+    let mut exclusions = exclude(clauses, |found| reasons.get(&found.label).map(|r| collapse(r)));
+    match spec.duplicates {
+        Duplicates::Refuse => {}
+        Duplicates::Merge => exclusions.extend(merge(clauses)),
+        Duplicates::Distinguish => distinguish(clauses),
+    }
+    Scope {
         sections: spec.sections.iter().map(|(name, _)| name.clone()).collect(),
         levels: spec.levels.iter().map(|level| level.name().to_owned()).collect(),
-        excluded: Vec::new(),
-        unselected: total - clauses.len(),
-    };
-    let reasons: BTreeMap<_, _> = spec.exclude.iter().map(|e| (&e.label, &e.reason)).collect();
-    scope.exclude(clauses, |found| reasons.get(&found.label).map(|reason| collapse(reason)));
-    if spec.duplicates == Duplicates::Distinguish {
-        distinguish(clauses);
-    }
-    if spec.duplicates != Duplicates::Refuse {
-        let mut first = BTreeMap::new();
-        scope.exclude(clauses, |found| {
-            let obligation = (found.kind, found.text.clone());
-            let earlier = first.get(&obligation).map(|label| format!("repeats {label}"));
-            first.entry(obligation).or_insert_with(|| found.label.clone());
-            earlier
-        });
-    }
-    scope
-}
-
-impl Scope {
-    fn exclude(
-        &mut self,
-        clauses: &mut Vec<Placed>,
-        mut why: impl FnMut(&Found) -> Option<String>,
-    ) {
-        clauses.retain(|(found, _)| {
-            let Some(reason) = why(found) else { return true };
-            let clause = Clause::new(&found.label, found.kind, &found.text);
-            self.excluded.push(Excluded { clause, reason });
-            false
-        });
+        exclusions,
     }
 }
 
-/// Opens every repeated text with its headings. The first of them is not spared, or deleting it
-/// would hand its evidence to the second.
+fn exclude(
+    clauses: &mut Vec<Placed>,
+    mut why: impl FnMut(&Found) -> Option<String>,
+) -> Vec<Exclusion> {
+    let mut exclusions = Vec::new();
+    clauses.retain(|(found, _)| {
+        let Some(reason) = why(found) else { return true };
+        exclusions.push(Exclusion { label: found.label.clone(), reason });
+        false
+    });
+    exclusions
+}
+
+fn merge(clauses: &mut Vec<Placed>) -> Vec<Exclusion> {
+    let mut first = BTreeMap::new();
+    exclude(clauses, |found| {
+        let obligation = (found.kind, found.text.clone());
+        let earlier = first.get(&obligation).map(|label| format!("repeats {label}"));
+        first.entry(obligation).or_insert_with(|| found.label.clone());
+        earlier
+    })
+}
+
+/// Opens every repeated text with its headings and its turn under them. The first is not spared,
+/// or deleting it would hand its evidence to the second.
 fn distinguish(clauses: &mut [Placed]) {
-    let mut counts: BTreeMap<_, usize> = BTreeMap::new();
-    for (found, _) in clauses.iter() {
-        *counts.entry((found.kind, found.text.clone())).or_default() += 1;
+    let mut repeats: BTreeMap<_, Vec<usize>> = BTreeMap::new();
+    for (index, (found, _)) in clauses.iter().enumerate() {
+        repeats.entry((found.kind, found.text.clone())).or_default().push(index);
     }
-    for (found, _) in clauses {
-        if counts[&(found.kind, found.text.clone())] > 1 && found.section.is_some() {
-            let named =
-                found.sections().map(|s| if s.name.is_empty() { &*s.title } else { &s.name });
-            let mut path: Vec<&str> = named.collect();
-            path.reverse();
-            found.text = format!("({}) {}", path.join(" / "), found.text);
+    for indices in repeats.values().filter(|indices| indices.len() > 1) {
+        let mut turns: BTreeMap<String, usize> = BTreeMap::new();
+        for &index in indices {
+            let (found, _) = &mut clauses[index];
+            let mut headings: Vec<&str> = (found.sections())
+                .map(
+                    |section| if section.name.is_empty() { &*section.title } else { &section.name },
+                )
+                .collect();
+            headings.reverse();
+            let mut context = headings.join(" / ");
+            let turn = turns.entry(context.clone()).or_default();
+            *turn += 1;
+            if *turn > 1 || context.is_empty() {
+                context += &format!(" #{turn}");
+            }
+            found.text = format!("({}) {}", context.trim_start(), found.text);
         }
     }
 }

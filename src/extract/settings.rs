@@ -21,7 +21,7 @@ pub struct SpecConfig {
     /// The levels that count; empty for all.
     pub levels: BTreeSet<Level>,
     /// The clauses that do not count.
-    pub exclude: Vec<Exclusion>,
+    pub exclude: Vec<Exclude>,
     /// What becomes of clauses that state one obligation.
     pub duplicates: Duplicates,
     /// Whether labels open with their file's name. Unset, only `numbered` ones of several files do.
@@ -32,7 +32,7 @@ pub struct SpecConfig {
 
 /// A clause that the project does not answer for.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Exclusion {
+pub struct Exclude {
     /// Its label.
     pub label: String,
     /// Why, in the author's words.
@@ -49,7 +49,7 @@ pub enum Duplicates {
     Refuse,
     /// The first stands for all, and the scope lists the others.
     Merge,
-    /// Each one's text opens with its headings. Those under the same headings are merged.
+    /// All stay owed, and each one's text opens with its headings.
     Distinguish,
 }
 

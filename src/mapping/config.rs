@@ -5,10 +5,10 @@ use super::check_table::{read_check, repeated_checks};
 use super::reader::{Field, Reader, Table};
 use super::spec_table;
 use super::tree::Node;
-use super::trust::{self, Trust};
+use super::trust;
 use crate::diagnostic::{Diagnostic, Diagnostics, Source};
 use crate::extract::SpecConfig;
-use crate::standard::{Attestation, Grade};
+use crate::standard::{Attestation, Grade, Trust};
 
 /// The largest `harvest.toml`, in bytes.
 pub const LARGEST_CONFIG: usize = 16 << 20;

@@ -10,10 +10,10 @@ pub mod tree;
 mod trust;
 
 pub use crate::extract::SpecConfig;
+pub use crate::standard::Trust;
 pub use check::{Build, Check, CheckKind, Counter, CounterForm, Target};
 pub use check_table::{read_check, repeated_checks};
 pub use config::{Config, LARGEST_CONFIG, parse};
-pub use trust::Trust;
 
 #[cfg(test)]
 mod tests;

@@ -2,7 +2,7 @@
 
 use super::reader::{Field, Table};
 use super::tree::Value;
-use crate::extract::{Convention, Duplicates, Exclusion, Level, SpecConfig};
+use crate::extract::{Convention, Duplicates, Exclude, Level, SpecConfig};
 
 const DUPLICATES: &[(&str, Duplicates)] = &[
     ("refuse", Duplicates::Refuse),
@@ -46,13 +46,13 @@ fn level(field: Field<'_>) -> Option<Level> {
 }
 
 /// Either `{ clause = "S1", reason = "…" }`, or a table from labels to reasons.
-fn exclusions(field: Field<'_>) -> Vec<Exclusion> {
+fn exclusions(field: Field<'_>) -> Vec<Exclude> {
     let Value::Table(entries) = field.value() else {
         let remedy = "write `[spec.exclude]`, and under it `\"LABEL\" = \"the reason\"`";
         return field.refuse("an exclusion needs a reason", remedy).unwrap_or_default();
     };
     let exclusion = |label, reason: Field<'_>, at: Field<'_>| {
-        Some(Exclusion { label, reason: reason.word()?, place: at.place() })
+        Some(Exclude { label, reason: reason.word()?, place: at.place() })
     };
     if !entries.iter().any(|entry| matches!(&*entry.key, "clause" | "reason")) {
         let reasons = field.entries().into_iter().flatten();

@@ -126,11 +126,11 @@ fn same_party_is_one_list_or_a_list_of_lists() {
             .trust
             .same_party
             .iter()
-            .map(Vec::len)
+            .map(|party| party.len())
             .collect()
     };
     assert_eq!(sizes(format!("['{ANA}', '{BEN}']")), [2]);
-    assert_eq!(sizes(format!("[['{ANA}'], ['{ANA}', '{BEN}']]")), [1, 2]);
+    assert_eq!(sizes(format!("[['{BEN}'], ['{ANA}', '{BEN}']]")), [1, 2]);
     assert_eq!(problems(&format!("trust.same-party = ['{ANA}', ['{BEN}']]")).len(), 1);
     assert!(
         problems("[trust]\nkeys = ['ed25519:00']")[0].starts_with("2: `keys` holds an invalid")

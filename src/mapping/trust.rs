@@ -1,17 +1,10 @@
 //! The `[trust]` table: whose word counts.
 
+use std::collections::BTreeSet;
+
 use super::reader::{Field, Table};
 use super::tree::Value;
-use crate::standard::PublicKey;
-
-/// Whose records count, and which keys are one party.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Trust {
-    /// The keys that count besides the running one. Empty when the project names none.
-    pub keys: Vec<PublicKey>,
-    /// Each inner list is one party.
-    pub same_party: Vec<Vec<PublicKey>>,
-}
+use crate::standard::{PublicKey, Trust};
 
 pub(super) fn read(table: &mut Table<'_>) -> Option<Trust> {
     let keys = table.get("keys").map(keys);
@@ -19,12 +12,12 @@ pub(super) fn read(table: &mut Table<'_>) -> Option<Trust> {
     Some(Trust { keys: keys.unwrap_or_default(), same_party })
 }
 
-fn parties(field: Field<'_>) -> Vec<Vec<PublicKey>> {
+fn parties(field: Field<'_>) -> BTreeSet<BTreeSet<PublicKey>> {
     let is_list = |member: Field<'_>| matches!(member.value(), Value::List(_));
-    if field.each().all(is_list) { field.each().map(keys).collect() } else { vec![keys(field)] }
+    if field.each().all(is_list) { field.each().map(keys).collect() } else { [keys(field)].into() }
 }
 
-fn keys(field: Field<'_>) -> Vec<PublicKey> {
+fn keys(field: Field<'_>) -> BTreeSet<PublicKey> {
     let keys = field.at_least_one().filter_map(|key| match key.text()?.parse() {
         Ok(key) => Some(key),
         Err(error) => key.refuse(

@@ -1,7 +1,11 @@
 //! Documents in, clauses out.
 
+mod conventions;
 mod labelled;
 mod normal_form;
+mod properties;
+mod rfc2119;
+mod scope;
 
 use super::*;
 
@@ -16,6 +20,16 @@ fn clauses(settings: &str, text: &str) -> Vec<String> {
     let extracted = read(settings, text).unwrap_or_else(|problems| panic!("{problems}"));
     let line = |Located { clause, .. }| format!("{} | {}", clause.label, clause.text);
     extracted.clauses.into_iter().map(line).collect()
+}
+
+/// Each clause's text alone.
+fn texts(settings: &str, text: &str) -> Vec<String> {
+    let extracted = read(settings, text).unwrap_or_else(|problems| panic!("{problems}"));
+    extracted.clauses.into_iter().map(|located| located.clause.text).collect()
+}
+
+fn detected(text: &str) -> Option<(Convention, usize)> {
+    detect(&Document { path: "SPEC.md".into(), text: text.into() })
 }
 
 fn refusal(settings: &str, text: &str) -> String {
