@@ -25,18 +25,23 @@ pub(super) fn lines(text: &str) -> Vec<Line<'_>> {
         if text.is_empty() || ends_page {
             after_blank = true;
         } else if !(std::mem::take(&mut header_due) && indent == 0 && is_header(text)) {
-            // A page may end anywhere, so only the punctuation tells whether a paragraph did.
-            let carries_on = after_page
-                && bullet(text).is_none()
-                && lines.last().is_some_and(|last| {
-                    !last.text.ends_with(['.', ':', '!', '?']) && indent >= last.indent.max(1)
-                });
+            let carries_on =
+                after_page && lines.last().is_some_and(|last| continues(last, text, indent));
             let starts_paragraph = after_blank && !carries_on;
             lines.push(Line { text, offset: end - rest.len(), indent, starts_paragraph });
             (after_blank, after_page) = (false, false);
         }
     }
     lines
+}
+
+/// Whether a page's first line continues the paragraph before it. A page may end anywhere, so
+/// only punctuation and margins can tell.
+fn continues(last: &Line<'_>, text: &str, indent: usize) -> bool {
+    let margin = last.indent + usize::from(bullet(last.text).is_some());
+    let is_aligned = last.indent > 0 && indent >= margin;
+    let is_open = !last.text.ends_with(['.', ':', '!', '?']);
+    is_open && bullet(text).is_none() && (is_aligned || text.starts_with(char::is_lowercase))
 }
 
 /// The number of a list item, if it has one, and the width of its marker.
