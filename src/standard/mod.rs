@@ -28,6 +28,8 @@ mod signed;
 mod specification;
 mod spelling;
 mod staleness;
+#[cfg(test)]
+mod tests;
 mod verdict;
 mod witness;
 mod work;
