@@ -1,0 +1,199 @@
+//! The command lines that build a copy of the workspace and start its tests.
+
+use std::env;
+use std::ffi::{OsStr, OsString};
+use std::num::NonZeroUsize;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use cargo_config2::PathAndArgs;
+use serde::Serialize;
+
+use super::{Environment, Workspace};
+use crate::mapping::Target;
+use crate::process::shim::{Launch, NEXT_WRAPPER_VARIABLE, Shim};
+
+/// Set, these make a snapshot test approve whatever it is shown.
+const APPROVING_VARIABLES: &[&str] = &[
+    "INSTA_FORCE_UPDATE", "INSTA_FORCE_UPDATE_SNAPSHOTS", "UPDATE_EXPECT", "SNAPSHOTS", "TRYBUILD", "TRYCMD",
+    "MACROTEST", "UPDATE_GOLDENFILES", "REGENERATE_GOLDENFILES", "BLESS",
+];
+
+/// What decides the features and the profile of a build. A pass and its failures share one.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+pub struct Selection {
+    /// The one package that is selected.
+    pub package: String,
+    /// Features turned on.
+    pub features: Vec<String>,
+    /// Whether the default features are off.
+    pub no_default_features: bool,
+    /// Cargo's `test` profile when absent.
+    pub profile: Option<String>,
+}
+
+/// Makes the commands for one copy.
+#[derive(Clone, Debug)]
+pub struct Builder<'a> {
+    /// The workspace that was copied.
+    pub workspace: &'a Workspace,
+    /// The toolchain and settings.
+    pub environment: &'a Environment,
+    /// The root of the copy.
+    pub root: PathBuf,
+    /// Where its outputs go.
+    pub target_dir: PathBuf,
+    /// The folder of our shims.
+    pub shims: PathBuf,
+    /// An edit is judged by whether it compiles, not by the lints that it trips.
+    pub cap_lints: bool,
+    /// Cargo's own default when absent.
+    pub jobs: Option<NonZeroUsize>,
+}
+
+/// Starts a built target, to be given libtest's arguments.
+#[derive(Clone, Debug)]
+pub struct Launcher {
+    program: OsString,
+    arguments: Vec<OsString>,
+    directory: Option<PathBuf>,
+    /// Differences from our own environment.
+    environment: Vec<(OsString, Option<OsString>)>,
+}
+
+impl Launcher {
+    fn of(command: &Command) -> Self {
+        Self {
+            program: command.get_program().into(),
+            arguments: command.get_args().map(OsStr::to_owned).collect(),
+            directory: command.get_current_dir().map(Path::to_owned),
+            environment: command.get_envs().map(|(name, value)| (name.into(), value.map(OsStr::to_owned))).collect(),
+        }
+    }
+
+    /// A new command.
+    pub fn command(&self) -> Command {
+        let mut command = Command::new(&self.program);
+        command.args(&self.arguments);
+        if let Some(directory) = &self.directory {
+            command.current_dir(directory);
+        }
+        for (name, value) in &self.environment {
+            match value {
+                Some(value) => command.env(name, value),
+                None => command.env_remove(name),
+            };
+        }
+        command
+    }
+}
+
+impl Builder<'_> {
+    /// Builds test binaries. Each is "run" by our shim, which tells how cargo would have run it.
+    pub fn binaries<'t>(&self, selection: &Selection, targets: impl IntoIterator<Item = &'t Target>) -> Command {
+        let mut command = self.cargo_test(selection, targets);
+        // Cargo splits a runner at spaces, so it is found by name rather than by path.
+        let path = env::var_os("PATH").unwrap_or_default();
+        let path = env::join_paths([self.shims.clone()].into_iter().chain(env::split_paths(&path)));
+        command.envs(path.map(|path| ("PATH", path))).env(self.runner_variable(), Shim::Runner.name());
+        command
+    }
+
+    /// Builds the library if need be, and runs rustdoc on it.
+    pub fn doctests(&self, selection: &Selection) -> Launcher {
+        let mut command = self.cargo_test(selection, [&Target::Doc]);
+        command.arg("--");
+        Launcher::of(&command)
+    }
+
+    /// Starts a test binary as cargo would have, without what was set for the build's sake.
+    pub fn launcher(&self, launch: &Launch) -> Launcher {
+        let mut command = match &self.environment.runner {
+            Some(PathAndArgs { path, args, .. }) => {
+                let mut command = Command::new(self.in_copy(path.as_os_str()).unwrap_or(path.clone()));
+                command.args(args).arg(launch.program());
+                command
+            }
+            None => Command::new(launch.program()),
+        };
+        command.current_dir(launch.directory());
+        let runner = self.runner_variable();
+        let ours = [runner.as_str(), "RUSTC_WRAPPER", NEXT_WRAPPER_VARIABLE];
+        for (name, value) in &launch.environment {
+            if name == "PATH" {
+                command.envs(env::join_paths(env::split_paths(value).filter(|folder| *folder != self.shims)).map(|path| (name, path)));
+            } else if !ours.iter().any(|ours| name == ours) && env::var_os(name).as_ref() != Some(value) {
+                command.env(name, value);
+            }
+        }
+        self.confine(&mut command);
+        Launcher::of(&command)
+    }
+
+    /// Keeps a command that runs in the copy, and any cargo that it starts, to the copy.
+    pub fn confine(&self, command: &mut Command) {
+        command.env("CARGO_TARGET_DIR", &self.target_dir).env("CARGO_BUILD_BUILD_DIR", &self.target_dir);
+        command.env("GIT_OPTIONAL_LOCKS", "0").env_remove("PWD");
+        // Symbolising a backtrace takes longer than most tests, and there is no debug info.
+        command.env("RUST_BACKTRACE", "0").env("INSTA_UPDATE", "no").env("INSTA_FORCE_PASS", "0");
+        for name in APPROVING_VARIABLES {
+            command.env_remove(name);
+        }
+    }
+
+    fn cargo_test<'t>(&self, selection: &Selection, targets: impl IntoIterator<Item = &'t Target>) -> Command {
+        let mut build = escargot::Cargo::new().build_with("test");
+        build = build.manifest_path(self.root.join("Cargo.toml")).target_dir(&self.target_dir).package(&selection.package);
+        if !selection.features.is_empty() {
+            build = build.features(selection.features.join(","));
+        }
+        if selection.no_default_features {
+            build = build.no_default_features();
+        }
+        if let Some(profile) = &selection.profile {
+            build = build.profile(profile);
+        }
+        for target in targets {
+            build = match target {
+                Target::Lib => build.arg("--lib"),
+                Target::Doc => build.arg("--doc"),
+                Target::Bin(name) => build.bin(name),
+                Target::Test(name) => build.test(name),
+                Target::Example(name) => build.example(name),
+            };
+        }
+        let mut command = build.into_command();
+        command.args(self.jobs.map(|jobs| format!("--jobs={jobs}"))).args(["--quiet", "--color=never"]);
+        let profile = selection.profile.as_deref().unwrap_or("test");
+        command.arg(format!("--config=profile.{profile}.debug=false"));
+        command.arg("--config=build.incremental=true").env_remove("CARGO_INCREMENTAL");
+        // From the user's own folder, cargo finds the user's configuration and toolchain, once.
+        command.current_dir(&self.workspace.directory);
+        for (name, setting) in &self.environment.variables {
+            let Some(moved) = self.in_copy(&setting.value) else { continue };
+            if setting.force {
+                command.arg(format!("--config=env.{name}.value={}", toml_edit::Value::from(moved.to_string_lossy().as_ref())));
+            } else if env::var_os(name).is_none() {
+                command.env(name, moved);
+            }
+        }
+        let wrapper = self.environment.wrapper.as_ref();
+        if self.cap_lints {
+            command.env("RUSTC_WRAPPER", Shim::CapLints.path(&self.shims)).env_remove(NEXT_WRAPPER_VARIABLE);
+            command.envs(wrapper.map(|wrapper| (NEXT_WRAPPER_VARIABLE, wrapper)));
+        } else {
+            command.env("RUSTC_WRAPPER", wrapper.map_or(Path::new(""), PathBuf::as_path));
+        }
+        self.confine(&mut command);
+        command
+    }
+
+    /// The counterpart of a path in the user's tree.
+    fn in_copy(&self, value: &OsStr) -> Option<PathBuf> {
+        Some(self.root.join(Path::new(value).strip_prefix(&self.workspace.root).ok()?))
+    }
+
+    fn runner_variable(&self) -> String {
+        format!("CARGO_TARGET_{}_RUNNER", self.environment.platform.to_uppercase().replace(['-', '.'], "_"))
+    }
+}

@@ -1,0 +1,15 @@
+//! Cargo: the workspace that it describes, the builds that it makes, and what those builds read.
+
+mod build;
+mod environment;
+mod outcome;
+mod seed;
+mod units;
+mod workspace;
+
+pub use build::{Builder, Launcher, Selection};
+pub use environment::Environment;
+pub use outcome::{BuildFailure, BuildReport, CompileError, LocalArtifact};
+pub use seed::seed;
+pub use units::Units;
+pub use workspace::{Member, TestTarget, Workspace};

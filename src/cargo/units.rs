@@ -1,0 +1,174 @@
+//! What each compilation and each build script read, kept beside the outputs that it made.
+//!
+//! A run's compile-time inputs are found by following the outputs that it used back to these
+//! records. They also make the cache safe by content, where cargo goes by modification times and
+//! knows nothing of what a macro or a script read unannounced.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
+use std::{fs, io};
+
+use serde::{Deserialize, Serialize};
+
+use crate::process::{Accesses, Invocation, Trace};
+use crate::standard::Input;
+use crate::tree::{Place, Places, Slot, Spot, load_index, path_from, save_index};
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+struct Unit {
+    inputs: BTreeSet<Input>,
+    uses: BTreeSet<PathBuf>,
+    /// The folder of its package, if that is a path package.
+    package: Option<String>,
+    is_script_run: bool,
+    /// It wrote into the copy, which the next sync undoes.
+    wrote_sources: bool,
+    /// Other names under which cargo offers its output.
+    aliases: Vec<PathBuf>,
+}
+
+/// The records of one target directory. A compilation is keyed by its output's folder and stem,
+/// and a run of a build script by its `OUT_DIR`.
+#[derive(Debug)]
+pub struct Units {
+    file: PathBuf,
+    units: BTreeMap<PathBuf, Unit>,
+}
+
+impl Units {
+    /// Reads the records of a copy.
+    pub fn load(slot: &Slot) -> Self {
+        let file = slot.folder().join("units.json");
+        let mut units: BTreeMap<PathBuf, Unit> = load_index(&file);
+        if file.with_extension("building").exists() {
+            units.retain(|_, unit| unit.package.is_none());
+        }
+        Self { file, units }
+    }
+
+    /// Removes each output whose inputs differ in the copy as it now is.
+    pub fn invalidate(&mut self, slot: &Slot) {
+        let differs = |input: &Input| slot.input(&Spot::of(input)) != *input;
+        let stale = self.units.iter().filter(|(_, unit)| unit.wrote_sources || unit.inputs.iter().any(differs));
+        // Cargo runs a script again when it has had to compile it again.
+        let script_of = |unit: &Unit| unit.uses.iter().filter(|used| unit.is_script_run && self.is_program(used)).cloned().collect::<Vec<_>>();
+        let stale: Vec<_> = stale.flat_map(|(key, unit)| script_of(unit).into_iter().chain([key.clone()])).collect();
+        for key in stale {
+            self.units.remove(&key);
+            let (output, stem) = (slot.target_dir().join(&key), key.file_name().unwrap_or_default().display());
+            for name in [format!("{stem}"), format!("lib{stem}.rlib"), format!("lib{stem}.rmeta"), format!("lib{stem}.so")] {
+                let _ = fs::remove_file(output.with_file_name(name));
+            }
+        }
+    }
+
+    fn is_program(&self, key: &Path) -> bool {
+        self.units.get(key).is_some_and(|unit| !unit.aliases.is_empty())
+    }
+
+    /// Until [`Self::record`], the records on disk are marked as possibly behind the outputs.
+    pub fn begin_build(&self) -> io::Result<()> {
+        fs::write(self.file.with_extension("building"), "")
+    }
+
+    /// Takes in what a build was seen to do. Without a trace, nothing is known any more.
+    pub fn record(&mut self, trace: Option<&Trace>, slot: &Slot) -> io::Result<()> {
+        let places = slot.places();
+        let complete = trace.and_then(|trace| {
+            let mut children = trace.children.iter();
+            children.try_for_each(|(invocation, accesses)| self.record_child(invocation, [accesses, &trace.accesses], slot, &places))
+        });
+        if complete.is_none() {
+            self.units.retain(|_, unit| unit.package.is_none());
+        }
+        save_index(&self.file, &self.units)?;
+        fs::remove_file(self.file.with_extension("building"))
+    }
+
+    fn record_child(&mut self, invocation: &Invocation, accesses: [&Accesses; 2], slot: &Slot, places: &Places) -> Option<()> {
+        let output = |path: &str| Some(Path::new(path).strip_prefix(places.target_dir()).ok()?.to_owned());
+        let script_output = invocation.variable("OUT_DIR").and_then(output);
+        let mut unit = Unit::default();
+        let key = match (invocation.values("--crate-name").next(), invocation.values("--out-dir").find_map(output), script_output) {
+            (Some(name), Some(folder), script_output) => {
+                unit.uses.extend(script_output);
+                if invocation.values("--crate-type").any(|kind| kind == "bin") {
+                    unit.aliases = vec![folder.join(name), folder.with_file_name(name)];
+                }
+                let suffix = invocation.values("-C").find_map(|option| option.strip_prefix("extra-filename="));
+                folder.join(format!("{name}{}", suffix.unwrap_or_default()))
+            }
+            (None, _, Some(script_output)) => {
+                unit.is_script_run = true;
+                script_output
+            }
+            _ => return Some(()),
+        };
+        for accesses in accesses {
+            let reads = places.reads(accesses)?;
+            unit.inputs.extend(reads.spots.iter().map(|spot| slot.input(spot)));
+            unit.uses.extend(reads.outputs.iter().flat_map(|output| self.makers(output)));
+            unit.wrote_sources |= accesses.changed.iter().any(|path| matches!(places.of(path), Place::Copy(_)));
+        }
+        unit.uses.remove(&key);
+        let manifest_dir = Path::new(invocation.variable("CARGO_MANIFEST_DIR").unwrap_or_default());
+        unit.package = match places.of(manifest_dir) {
+            Place::Copy(_) | Place::Neighbour(_) => Some(path_from(places.root(), manifest_dir)),
+            Place::Original(inside) => Some(path_from(Path::new(""), inside)),
+            Place::Outside => manifest_dir.to_str().map(str::to_owned),
+            Place::Output(_) | Place::Fixed => None,
+        };
+        // A compiler that read no source did its work out of sight, in some server.
+        if unit.package.is_some() && !unit.is_script_run && unit.inputs.is_empty() {
+            return None;
+        }
+        let leads_somewhere = unit.uses.iter().any(|used| self.units.contains_key(used));
+        if unit.package.is_some() || !unit.inputs.is_empty() || !unit.aliases.is_empty() || leads_somewhere {
+            self.units.insert(key, unit);
+        }
+        Some(())
+    }
+
+    /// The units that made an output, given by its path from the target directory.
+    fn makers(&self, output: &Path) -> Vec<PathBuf> {
+        let stem = output.file_stem().unwrap_or_default().to_string_lossy();
+        let stem = if output.extension().is_some() { stem.strip_prefix("lib").unwrap_or(&stem) } else { &stem };
+        let (key, alias) = (output.with_file_name(stem), output.with_file_name(stem.replace('-', "_")));
+        let keys = [key.as_path(), &output.with_file_name("deps").join(stem)].map(Path::to_owned);
+        let direct = keys.iter().map(PathBuf::as_path).chain(output.ancestors()).filter(|key| self.units.contains_key(*key));
+        let direct: Vec<_> = direct.map(Path::to_owned).collect();
+        if !direct.is_empty() || output.extension().is_some() {
+            return direct;
+        }
+        self.units.iter().filter(|(_, unit)| unit.aliases.contains(&alias)).map(|(key, _)| key.clone()).collect()
+    }
+
+    /// Whether the making of this output was observed.
+    pub fn knows(&self, output: &Path) -> bool {
+        !self.makers(output).is_empty()
+    }
+
+    /// Everything that went into these outputs.
+    pub fn sources_of<'p>(&self, outputs: impl IntoIterator<Item = &'p PathBuf>) -> BTreeSet<Spot> {
+        let mut pending: Vec<_> = outputs.into_iter().flat_map(|output| self.makers(output)).collect();
+        let (mut visited, mut spots) = (BTreeSet::new(), BTreeSet::new());
+        while let Some(key) = pending.pop() {
+            let Some(unit) = self.units.get(&key).filter(|_| visited.insert(key)) else { continue };
+            pending.extend(unit.uses.iter().cloned());
+            spots.extend(unit.inputs.iter().map(Spot::of));
+            if let Some(folder) = &unit.package {
+                // Cargo itself reads these: the script if one appears, and a manifest above to inherit from.
+                let above = Path::new(folder).ancestors().take_while(|above| !above.as_os_str().is_empty() || !folder.starts_with(".."));
+                let files = above.map(|above| above.join("Cargo.toml")).chain([Path::new(folder).join("build.rs")]);
+                spots.extend(files.map(|file| Spot::content(path_from(Path::new(""), &file))));
+            }
+        }
+        spots
+    }
+
+    /// Whether a build script read this file, which it may have taken as text.
+    pub fn script_read(&self, path: &str) -> bool {
+        let scripts = self.units.values().filter(|unit| unit.is_script_run);
+        scripts.flat_map(|unit| &unit.inputs).any(|input| input.path == path)
+    }
+}

@@ -1,0 +1,95 @@
+//! The kinds of check, behind one interface: look at a tree once, and say what was seen.
+
+mod doctest;
+mod libtest;
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use anyhow::Result;
+
+pub use doctest::Doctests;
+pub use libtest::{Listing, Test};
+
+use crate::process::{Finished, Limit};
+use crate::standard::Exhibit;
+use crate::tree::Spot;
+
+/// One check, ready to be observed on the artifact or on a counter-artifact.
+pub trait Probe: Send + Sync {
+    /// Observes once. An error is a fault of the machine, and ends the harvest.
+    fn observe(&self, site: &dyn Site) -> Result<Observation>;
+}
+
+/// The scratch copy in which a check is observed. It does not tell whether it holds an edit.
+pub trait Site: Sync {
+    /// The copy of the folder that holds `harvest.toml`.
+    fn directory(&self) -> &Path;
+
+    /// A command that starts the check's cargo target, to be given the harness's arguments.
+    fn target(&self) -> Result<Command>;
+
+    /// A command that starts any program in [`Self::directory`].
+    fn command(&self, program: &str) -> Command;
+
+    /// Runs a command with the check's environment and limits, metered and observed.
+    fn run(&self, command: Command) -> Result<Finished>;
+
+    /// A path at which nothing exists, outside all that is observed. It is removed afterwards.
+    fn spare_path(&self) -> PathBuf;
+
+    /// Notes something that the probe read by itself, by its path from the workspace root.
+    fn depends_on(&self, spot: Spot);
+}
+
+/// How one observation ended.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Verdict {
+    /// The check was seen to run and pass.
+    Passed,
+    /// The check was seen to run and fail, perhaps by this fatal signal.
+    Failed(Option<u8>),
+    /// Something that the check itself builds did not compile.
+    Unbuildable,
+    /// There is no result, for this reason.
+    NotRun(String),
+    /// The check went over a limit.
+    Over(String),
+}
+
+impl From<Limit> for Verdict {
+    fn from(limit: Limit) -> Self {
+        Self::Over(limit.to_string())
+    }
+}
+
+/// What one observation showed.
+#[derive(Clone, Debug)]
+pub struct Observation {
+    /// How it ended.
+    pub verdict: Verdict,
+    /// What the check said, for a person to read.
+    pub output: String,
+    /// What it examined or produced.
+    pub exhibits: Vec<Exhibit>,
+}
+
+impl Observation {
+    /// An observation with no exhibits.
+    pub fn new(verdict: Verdict, output: impl Into<String>) -> Self {
+        Self { verdict, output: output.into(), exhibits: Vec::new() }
+    }
+}
+
+/// What it means that a check's process died of a signal after the check had started.
+fn died_of(signal: u8, stderr: &str) -> Verdict {
+    // Illegal instruction, trap, abort, bus error (7 on Linux, 10 elsewhere), arithmetic, memory.
+    let bus_error = if cfg!(target_os = "linux") { 7 } else { 10 };
+    if stderr.contains("memory allocation of") {
+        Verdict::Over("it asked for more memory than it could get".into())
+    } else if [4, 5, 6, bus_error, 8, 11].contains(&signal) {
+        Verdict::Failed(Some(signal))
+    } else {
+        Verdict::NotRun(format!("it was stopped from outside, by signal {signal}"))
+    }
+}

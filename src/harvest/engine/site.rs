@@ -1,0 +1,213 @@
+//! One observation in one copy, kept clear of what other runs do to the copy and to the machine.
+
+use std::collections::BTreeSet;
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::sync::atomic::Ordering::SeqCst;
+use std::sync::{Arc, Mutex, PoisonError};
+use std::time::Duration;
+
+use anyhow::{Context, Result};
+
+use super::bench::{Bench, Watcher};
+use super::gate::lock;
+use super::lookup::Binary;
+use super::session::{Halted, Session};
+use crate::check::{Observation, Probe, Site, Verdict};
+use crate::counter::{ARM_VARIABLE, ENTERED_VARIABLE};
+use crate::mapping::Target;
+use crate::process::{Finished, Limits};
+use crate::tree::{Place, Reads, Spot};
+
+/// What a run depended on, in sets that many runs share. Absent when that was not observed.
+pub(super) type Trail = Option<Vec<Arc<BTreeSet<Spot>>>>;
+
+/// Adds one trail to another.
+pub(super) fn join(trail: &mut Trail, other: &Trail) {
+    *trail = trail.take().zip(other.as_ref()).map(|(mut sets, more)| {
+        for set in more {
+            if !set.is_empty() && !sets.iter().any(|known| Arc::ptr_eq(known, set)) {
+                sets.push(set.clone());
+            }
+        }
+        sets
+    });
+}
+
+/// Where and how a subject is observed.
+#[derive(Clone, Copy)]
+pub(super) struct Stage<'s, 'a> {
+    pub bench: &'s Bench<'a>,
+    pub subject: usize,
+    pub binary: Option<&'s Binary>,
+    pub limits: Limits,
+    /// In the switch build, the arm to take; zero for none.
+    pub arm: Option<u32>,
+    pub payers: &'s [usize],
+}
+
+/// An observation, and what went on around it.
+pub(super) struct Run<T = Observation> {
+    pub seen: T,
+    pub trail: Trail,
+    /// What it opened while it ran, as opposed to what it was compiled from.
+    pub opened: Arc<BTreeSet<Spot>>,
+    pub entered: bool,
+    pub wall: Duration,
+    pub peak_memory: u64,
+    wrote_copy: bool,
+    /// What it used that another run could be using too.
+    shared: BTreeSet<PathBuf>,
+}
+
+#[derive(Default)]
+struct Notes {
+    reads: Reads,
+    unobserved: bool,
+    wrote_copy: bool,
+    shared: BTreeSet<PathBuf>,
+    wall: Duration,
+    peak_memory: u64,
+    spare_paths: Vec<PathBuf>,
+}
+
+struct Visit<'s, 'a> {
+    session: &'s Session<'a>,
+    stage: Stage<'s, 'a>,
+    directory: PathBuf,
+    /// The arm removes this file when it is entered.
+    marker: Option<PathBuf>,
+    notes: Mutex<Notes>,
+}
+
+impl Site for Visit<'_, '_> {
+    fn directory(&self) -> &Path {
+        &self.directory
+    }
+
+    fn target(&self) -> Result<Command> {
+        let built = self.stage.binary.and_then(|binary| self.stage.bench.built.get(binary));
+        Ok(built.context("the check has no cargo target")?.launcher.command())
+    }
+
+    fn command(&self, program: &str) -> Command {
+        let mut command = Command::new(program);
+        self.stage.bench.builder.confine(command.current_dir(&self.directory));
+        command
+    }
+
+    fn run(&self, mut command: Command) -> Result<Finished> {
+        let Stage { bench, subject, binary, limits, arm, payers } = self.stage;
+        command.envs(&self.session.work.subjects[subject].check.env);
+        command.envs(arm.map(|arm| (ARM_VARIABLE, arm.to_string()))).envs(self.marker.iter().map(|path| (ENTERED_VARIABLE, path)));
+        let program = command.get_program().to_owned();
+        let is_cargo = binary.is_some_and(|binary| binary.target == Target::Doc);
+        let finished = self.session.step(command, limits, &Watcher { bench, is_cargo }, payers)?;
+        let finished = finished.with_context(|| format!("cannot run `{}`", program.display()))?;
+
+        let mut notes = lock(&self.notes);
+        notes.wall = notes.wall.max(finished.wall);
+        notes.peak_memory = notes.peak_memory.max(finished.usage.peak_memory);
+        notes.unobserved |= finished.trace.is_none();
+        for accesses in finished.trace.iter().flat_map(|trace| trace.children.iter().map(|(_, child)| child).chain([&trace.accesses])) {
+            match bench.places.reads(accesses) {
+                Some(Reads { spots, outputs }) => {
+                    notes.reads.spots.extend(spots);
+                    notes.reads.outputs.extend(outputs);
+                }
+                None => notes.unobserved = true,
+            }
+            notes.shared.extend(accesses.used_sockets.then(|| "sockets".into()));
+            for path in &accesses.changed {
+                match bench.places.of(path) {
+                    Place::Copy(_) => notes.wrote_copy = true,
+                    _ => drop(notes.shared.insert(path.clone())),
+                }
+            }
+        }
+        Ok(finished)
+    }
+
+    fn spare_path(&self) -> PathBuf {
+        let path = self.session.spare_path();
+        lock(&self.notes).spare_paths.push(path.clone());
+        path
+    }
+
+    fn depends_on(&self, spot: Spot) {
+        lock(&self.notes).reads.spots.insert(spot);
+    }
+}
+
+impl<'a> Session<'a> {
+    /// Observes a subject once. A run that another may have disturbed is made again, alone.
+    pub(super) fn observe(&self, stage: Stage<'_, 'a>, probe: &dyn Probe) -> Result<Run, Halted> {
+        self.undisturbed(stage, &|site| probe.observe(site), |seen| seen.verdict == Verdict::Passed)
+    }
+
+    pub(super) fn undisturbed<T>(&self, stage: Stage<'_, 'a>, look: &dyn Fn(&dyn Site) -> Result<T>, is_pass: fn(&T) -> bool) -> Result<Run<T>, Halted> {
+        let (manners, dirty) = (&self.manners[stage.subject], &stage.bench.dirty);
+        let _turn = lock(&manners.turn);
+        let mut attempt = None;
+        if !manners.solitary.load(SeqCst) {
+            let _beside_others = self.floor.read().unwrap_or_else(PoisonError::into_inner);
+            if !dirty.load(SeqCst) {
+                let (company, traffic) = (self.running.fetch_add(1, SeqCst), self.traffic.fetch_add(1, SeqCst));
+                let run = self.visit(stage, look);
+                self.running.fetch_sub(1, SeqCst);
+                let (run, alone) = (run?, company == 0 && self.traffic.load(SeqCst) == traffic + 1);
+                let disturbed = dirty.load(SeqCst);
+                if !disturbed && (alone || is_pass(&run.seen) || run.shared.is_empty()) {
+                    return Ok(run);
+                }
+                manners.solitary.store(run.wrote_copy, SeqCst);
+                attempt = Some(run).filter(|_| alone || !disturbed).map(|run| (run, alone));
+            }
+        }
+        // Once we hold the floor, every run that overlapped ours has said what it used.
+        let _alone = self.floor.write().unwrap_or_else(PoisonError::into_inner);
+        let restore = || match dirty.swap(false, SeqCst) {
+            true => lock(&stage.bench.slot).restore().map(drop).map_err(|error| self.halt(error)),
+            false => Ok(()),
+        };
+        restore()?;
+        if let Some((run, alone)) = attempt {
+            let users = lock(&self.users);
+            if alone || run.shared.iter().all(|thing| users[thing].len() == 1) {
+                return Ok(run);
+            }
+            manners.solitary.store(true, SeqCst);
+        }
+        let run = self.visit(stage, look)?;
+        restore().map(|()| run)
+    }
+
+    fn visit<T>(&self, stage: Stage<'_, 'a>, look: &dyn Fn(&dyn Site) -> Result<T>) -> Result<Run<T>, Halted> {
+        let bench = stage.bench;
+        let marker = stage.arm.map(|_| self.spare_path());
+        marker.iter().try_for_each(|path| fs::write(path, "")).context("cannot write to the scratch folder").map_err(|error| self.halt(error))?;
+        let directory = bench.places.root().join(&self.work.base).components().collect();
+        let visit = Visit { session: self, stage, directory, marker, notes: Mutex::default() };
+        let seen = look(&visit).map_err(|error| self.halt(error))?;
+        let entered = visit.marker.is_some_and(|marker| fs::remove_file(marker).is_err());
+        let mut notes = visit.notes.into_inner().unwrap_or_else(PoisonError::into_inner);
+        notes.spare_paths.iter().for_each(|path| drop(fs::remove_file(path)));
+        if notes.unobserved {
+            notes.shared.insert("anything".into());
+            notes.wrote_copy = lock(&bench.slot).is_disturbed();
+            bench.dirty.fetch_or(notes.wrote_copy, SeqCst);
+        }
+        let mut users = lock(&self.users);
+        for thing in &notes.shared {
+            users.entry(thing.clone()).or_default().insert(stage.subject);
+        }
+        drop(users);
+        let Notes { reads, unobserved, wrote_copy, shared, wall, peak_memory, .. } = notes;
+        let (opened, compiled) = (self.intern(reads.spots), self.sources_of(bench, reads.outputs));
+        // A target that shows no sources ran somewhere that we cannot see.
+        let observed = bench.observed && !unobserved && (stage.binary.is_none() || !compiled.is_empty());
+        let trail = observed.then(|| vec![compiled, opened.clone()]);
+        Ok(Run { seen, trail, opened, entered, wall, peak_memory, wrote_copy, shared })
+    }
+}

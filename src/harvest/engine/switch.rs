@@ -1,0 +1,244 @@
+//! The switch build: many counter-artifacts in one binary, each chosen by a number at run time.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fs;
+use std::path::PathBuf;
+use std::sync::{Arc, Mutex, mpsc};
+
+use super::baseline::{Baseline, PlainBuild};
+use super::bench::{Bench, by_selection};
+use super::gate::{for_each, lock};
+use super::lookup::Binary;
+use super::rebuild::{Rebuild, trail_of};
+use super::session::{Halted, Session};
+use super::site::{Stage, join};
+use super::tally::Finding;
+use super::{Event, Strategy};
+use crate::cargo::BuildFailure;
+use crate::check::Verdict;
+use crate::counter::{self, Arm, Edit, Weave};
+use crate::mapping::Target;
+use crate::standard::{CounterOutcome, Method};
+use crate::tree::{Spot, load_index, save_index};
+
+/// Arms by number, each with its trials.
+type Arms = BTreeMap<u32, (Arm, Rebuild)>;
+
+/// Woven code that runs in a process which never saw the switch removes this file.
+struct Sighted {
+    path: PathBuf,
+    losses: Mutex<usize>,
+}
+
+impl Sighted {
+    /// A count that has grown if any process was blind since it was last asked for.
+    fn losses(&self) -> usize {
+        let mut losses = lock(&self.losses);
+        if !self.path.exists() {
+            *losses += 1;
+            let _ = fs::write(&self.path, "");
+        }
+        *losses
+    }
+}
+
+struct Switch<'s, 'a> {
+    session: &'s Session<'a>,
+    lane: usize,
+    rebuilds: &'s mpsc::Sender<Rebuild>,
+    sighted: Sighted,
+}
+
+impl<'a> Session<'a> {
+    /// Settles every trial of a lane, or hands it on to be rebuilt.
+    pub(super) fn try_lane(&self, lane: usize, rebuilds: &mpsc::Sender<Rebuild>) -> Result<(), Halted> {
+        let name = format!("switch{}", self.work.lanes[lane]);
+        let folder = self.setup.snapshot.scratch().join(&name);
+        let switch = Switch { session: self, lane, rebuilds, sighted: Sighted { path: folder.join("sighted"), losses: Mutex::new(0) } };
+        let mut arms = switch.sort_trials()?;
+        if arms.is_empty() {
+            return Ok(());
+        }
+        let mut bench = self.open_bench(&name, true)?;
+        while let Some(weave) = switch.build(&mut bench, &mut arms)? {
+            let deferred = weave.deferred.iter().filter_map(|number| arms.remove_entry(number)).collect();
+            let mut by_subject: BTreeMap<usize, Vec<(usize, &Arm)>> = BTreeMap::new();
+            for (arm, trials) in arms.values() {
+                trials.iter().for_each(|&trial| by_subject.entry(self.work.trials[trial].subject).or_default().push((trial, arm)));
+            }
+            for_each(&Vec::from_iter(by_subject), self.jobs, |(subject, trials)| switch.try_subject(&bench, &weave, *subject, trials));
+            arms = deferred;
+        }
+        Ok(())
+    }
+}
+
+impl<'a> Switch<'_, 'a> {
+    fn hand_on(&self, trials: Rebuild) {
+        // The workers are gone only when the harvest was halted.
+        let _ = self.rebuilds.send(trials);
+    }
+
+    /// The target to build for a trial. Where it is not plain, the plain build has to tell.
+    fn binary(&self, trial: usize) -> Result<Option<&Binary>, Halted> {
+        let subject = self.session.work.trials[trial].subject;
+        let binary = match self.session.work.subjects[subject].search.likely.as_slice() {
+            [only] => Some(only),
+            _ => self.session.baseline(subject)?.and_then(|baseline| baseline.binary.as_ref()),
+        };
+        // rustdoc compiles for every run, so a switch would save little.
+        Ok(binary.filter(|binary| binary.target != Target::Doc))
+    }
+
+    fn sort_trials(&self) -> Result<Arms, Halted> {
+        let (session, work) = (self.session, self.session.work);
+        let mut by_edit: BTreeMap<&Arc<Edit>, Rebuild> = BTreeMap::new();
+        for (index, trial) in work.trials.iter().enumerate().filter(|(_, trial)| work.subjects[trial.subject].lane == self.lane) {
+            by_edit.entry(&trial.edit).or_default().push(index);
+        }
+        let mut arms = Arms::new();
+        for (edit, trials) in by_edit {
+            let arm = (session.setup.strategy == Strategy::Auto).then(|| session.outline.arm(edit).ok()).flatten();
+            let (mut switched, mut rebuilt) = (Vec::new(), Vec::new());
+            for trial in trials {
+                if arm.is_some() && self.binary(trial)?.is_some() { &mut switched } else { &mut rebuilt }.push(trial);
+            }
+            if let Some(arm) = arm.filter(|_| !switched.is_empty()) {
+                arms.entry(arm.number()).or_insert((arm, Vec::new())).1.extend(switched);
+            }
+            if !rebuilt.is_empty() {
+                self.hand_on(rebuilt);
+            }
+        }
+        Ok(arms)
+    }
+
+    /// Builds as many of the arms as compile together. The others are handed on.
+    fn build(&self, bench: &mut Bench<'a>, arms: &mut Arms) -> Result<Option<Weave>, Halted> {
+        let (session, work) = (self.session, self.session.work);
+        // Only a hint, which spares a failed build: a rebuild is right for any arm.
+        let hints = lock(&bench.slot).folder().join("rejected.json");
+        let mut rejected: BTreeSet<u32> = load_index(&hints);
+        loop {
+            rejected.iter().filter_map(|number| arms.remove(number)).for_each(|(_, trials)| self.hand_on(trials));
+            if arms.is_empty() {
+                return Ok(None);
+            }
+            let woven: Vec<_> = arms.values().map(|(arm, _)| arm).collect();
+            let mut weave = counter::weave(&woven, &self.sighted.path.to_string_lossy(), &work.files);
+            let present = arms.iter().filter(|(number, _)| !weave.deferred.contains(number));
+            let trials: Vec<_> = present.flat_map(|(_, (_, trials))| trials.iter().copied()).collect();
+            let files = std::mem::take(&mut weave.files).into_iter().map(|(path, content)| (path, Some(content)));
+            let Err(failure) = self.build_woven(bench, files.collect(), &trials)? else { return Ok(Some(weave)) };
+
+            let errors = match &failure {
+                BuildFailure::Rejected(errors) => errors.as_slice(),
+                _ => &[],
+            };
+            let blamed_at = |(file, line, column): &(String, usize, usize)| Some(weave.blame(file, *line, *column)).filter(|arms| !arms.is_empty());
+            let blamed = errors.iter().filter_map(|error| error.places.iter().filter_map(blamed_at).min_by_key(Vec::len));
+            let blamed: BTreeSet<_> = blamed.flatten().filter(|number| arms.contains_key(number)).collect();
+            if blamed.is_empty() {
+                std::mem::take(arms).into_values().for_each(|(_, trials)| self.hand_on(trials));
+            } else {
+                rejected.extend(&blamed);
+                // Unless the plain build works, the errors may be the user's own, and soon mended.
+                if session.plain(self.lane)?.is_whole() {
+                    let _ = save_index(&hints, &rejected);
+                }
+            }
+        }
+    }
+
+    fn build_woven(&self, bench: &mut Bench<'a>, files: crate::tree::Overrides, trials: &[usize]) -> Result<Result<(), BuildFailure>, Halted> {
+        let session = self.session;
+        let binaries = trials.iter().map(|&trial| self.binary(trial)).collect::<Result<Vec<_>, _>>()?;
+        session.seed(bench, self.lane, binaries.iter().flatten().map(|binary| &binary.selection))?;
+        let subject = format!("{} counter-artifact{} into one build", trials.len(), if trials.len() == 1 { "" } else { "s" });
+        session.report(Finding::Event(Event::Step { verb: "Weaving", subject }));
+        session.load(bench, files)?;
+        let sighted = self.sighted.losses();
+        for group in by_selection(binaries.iter().flatten().copied()) {
+            let served = trials.iter().zip(&binaries).filter(|(_, binary)| binary.is_some_and(|binary| group.contains(&binary)));
+            let payers = session.work.tasks_of(served.map(|(&trial, _)| trial));
+            // The first build of all has no measure yet, and starts beside the plain one.
+            let longest = session.longest_build(self.lane).unwrap_or_default();
+            let mut built = session.build(bench, &group, PlainBuild::time_for_edited_build(longest), &payers)?;
+            if matches!(built, Err(BuildFailure::Over(_))) && session.plain(self.lane)?.longest > longest + longest / 2 + std::time::Duration::from_secs(5) {
+                built = session.build(bench, &group, PlainBuild::time_for_edited_build(session.plain(self.lane)?.longest), &payers)?;
+            }
+            if built.is_err() {
+                return Ok(built);
+            }
+        }
+        if self.sighted.losses() != sighted {
+            // The next harvest must see it happen again, rather than find the result cached.
+            let _ = fs::remove_dir_all(bench.places.target_dir());
+            return Ok(Err(BuildFailure::Script("woven code ran during the build".into())));
+        }
+        Ok(Ok(()))
+    }
+
+    /// Whether anything takes an edited file as text, and so would see the weaving instead of the edit.
+    fn reads_as_text(&self, edit: &Edit, baseline: &Baseline) -> Result<bool, Halted> {
+        let plain = &self.session.plain(self.lane)?.bench;
+        Ok(edit.files().any(|file| baseline.opened.contains(&Spot::content(file)) || plain.units.script_read(file)))
+    }
+
+    /// Tries each arm on one subject, and then the control that they share.
+    fn try_subject(&self, bench: &Bench<'a>, weave: &Weave, subject: usize, trials: &[(usize, &Arm)]) -> Result<(), Halted> {
+        let (session, work) = (self.session, self.session.work);
+        let Some(baseline) = session.baseline(subject)? else { return Ok(()) };
+        let binary = baseline.binary.as_ref();
+        let stage = Stage { bench, subject, binary, limits: baseline.limits, arm: Some(0), payers: &[] };
+        let mut tentative = Vec::new();
+        for &(index, arm) in trials {
+            let trial = &work.trials[index];
+            if session.admit(index)?.is_none() {
+                continue;
+            }
+            if binary.is_none_or(|binary| !bench.built.contains_key(binary)) || self.reads_as_text(&trial.edit, baseline)? {
+                self.hand_on(vec![index]);
+                continue;
+            }
+            let sighted = self.sighted.losses();
+            let stage = Stage { arm: Some(arm.number()), payers: &trial.tasks, ..stage };
+            let (mut run, runs) = session.try_twice(stage, baseline, &trial.edit, |file, line| weave.literal_line(arm.number(), file, line))?;
+            let entered = runs.iter().all(|run| run.entered);
+            let aborted = runs.iter().any(|run| matches!(run.seen.verdict, Verdict::Failed(Some(_))));
+            let faithful = match run.outcome {
+                CounterOutcome::Survived => arm.survival_is_faithful(),
+                CounterOutcome::Killed | CounterOutcome::Flaky => !aborted,
+                _ => entered,
+            };
+            if run.outcome == CounterOutcome::Killed && !entered {
+                (run.outcome, run.reason) = (CounterOutcome::Flaky, Some("the check failed without entering the edited function".into()));
+            }
+            (run.method, run.entered) = (Some(Method::Switch), Some(entered));
+            if faithful && self.sighted.losses() == sighted {
+                tentative.push((index, run, trail_of(&runs)));
+            } else {
+                self.hand_on(vec![index]);
+            }
+        }
+        if tentative.is_empty() {
+            return Ok(());
+        }
+
+        let payers = work.tasks_of(tentative.iter().map(|(trial, ..)| *trial));
+        let stage = Stage { payers: &payers, ..stage };
+        let control = session.observe(stage, &*baseline.probe)?;
+        if control.seen.verdict != Verdict::Passed {
+            if matches!(control.seen.verdict, Verdict::Failed(_)) && session.observe(stage, &*baseline.probe)?.seen.verdict == Verdict::Passed {
+                session.report_flaky(subject, bench, &control);
+            }
+            tentative.into_iter().for_each(|(trial, ..)| self.hand_on(vec![trial]));
+            return Ok(());
+        }
+        for (trial, run, mut trail) in tentative {
+            join(&mut trail, &control.trail);
+            session.report(Finding::Trial { trial, run, trail });
+        }
+        Ok(())
+    }
+}

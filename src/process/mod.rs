@@ -1,0 +1,16 @@
+//! Child processes: run under limits, observed where the system allows, and never left behind.
+
+#[cfg(target_os = "linux")]
+mod census;
+mod child;
+mod secret;
+pub mod shim;
+mod supervisor;
+mod trace;
+mod watchdog;
+
+pub use child::{Usage, wait_with_usage};
+pub use secret::take_secret;
+pub use shim::init;
+pub use supervisor::{Exit, Finished, Limit, Limits, Supervisor, physical_memory};
+pub use trace::{Accesses, Invocation, Look, Trace, Watch};

@@ -1,0 +1,27 @@
+//! Stands in on systems where accesses cannot be observed.
+
+use super::{Trace, Watch};
+use crate::process::supervisor::Groups;
+
+pub(in crate::process) struct Filter;
+pub(in crate::process) struct Listener;
+
+pub(in crate::process) fn prepare() -> std::io::Result<(Filter, Listener)> {
+    Ok((Filter, Listener))
+}
+
+pub(in crate::process) fn is_available() -> bool {
+    false
+}
+
+impl Filter {
+    pub(in crate::process) fn install(self) -> Self {
+        self
+    }
+}
+
+impl Listener {
+    pub(in crate::process) fn serve(self, _watch: &dyn Watch, _groups: &Groups) -> Option<Trace> {
+        None
+    }
+}
