@@ -3,10 +3,22 @@
 pub mod standard;
 
 #[cfg(feature = "cli")]
+pub mod cargo;
+#[cfg(feature = "cli")]
+pub mod check;
+#[cfg(feature = "cli")]
 pub mod counter;
 #[cfg(feature = "cli")]
 pub mod diagnostic;
 #[cfg(feature = "cli")]
 pub mod extract;
 #[cfg(feature = "cli")]
+pub mod harvest;
+#[cfg(feature = "cli")]
 pub mod mapping;
+#[cfg(feature = "cli")]
+pub mod meter;
+#[cfg(feature = "cli")]
+pub mod process;
+#[cfg(feature = "cli")]
+pub mod tree;

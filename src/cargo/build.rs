@@ -15,8 +15,16 @@ use crate::process::shim::{Launch, NEXT_WRAPPER_VARIABLE, Shim};
 
 /// Set, these make a snapshot test approve whatever it is shown.
 const APPROVING_VARIABLES: &[&str] = &[
-    "INSTA_FORCE_UPDATE", "INSTA_FORCE_UPDATE_SNAPSHOTS", "UPDATE_EXPECT", "SNAPSHOTS", "TRYBUILD", "TRYCMD",
-    "MACROTEST", "UPDATE_GOLDENFILES", "REGENERATE_GOLDENFILES", "BLESS",
+    "INSTA_FORCE_UPDATE",
+    "INSTA_FORCE_UPDATE_SNAPSHOTS",
+    "UPDATE_EXPECT",
+    "SNAPSHOTS",
+    "TRYBUILD",
+    "TRYCMD",
+    "MACROTEST",
+    "UPDATE_GOLDENFILES",
+    "REGENERATE_GOLDENFILES",
+    "BLESS",
 ];
 
 /// What decides the features and the profile of a build. A pass and its failures share one.
@@ -67,7 +75,10 @@ impl Launcher {
             program: command.get_program().into(),
             arguments: command.get_args().map(OsStr::to_owned).collect(),
             directory: command.get_current_dir().map(Path::to_owned),
-            environment: command.get_envs().map(|(name, value)| (name.into(), value.map(OsStr::to_owned))).collect(),
+            environment: command
+                .get_envs()
+                .map(|(name, value)| (name.into(), value.map(OsStr::to_owned)))
+                .collect(),
         }
     }
 
@@ -90,12 +101,18 @@ impl Launcher {
 
 impl Builder<'_> {
     /// Builds test binaries. Each is "run" by our shim, which tells how cargo would have run it.
-    pub fn binaries<'t>(&self, selection: &Selection, targets: impl IntoIterator<Item = &'t Target>) -> Command {
+    pub fn binaries<'t>(
+        &self,
+        selection: &Selection,
+        targets: impl IntoIterator<Item = &'t Target>,
+    ) -> Command {
         let mut command = self.cargo_test(selection, targets);
         // Cargo splits a runner at spaces, so it is found by name rather than by path.
         let path = env::var_os("PATH").unwrap_or_default();
         let path = env::join_paths([self.shims.clone()].into_iter().chain(env::split_paths(&path)));
-        command.envs(path.map(|path| ("PATH", path))).env(self.runner_variable(), Shim::Runner.name());
+        command
+            .envs(path.map(|path| ("PATH", path)))
+            .env(self.runner_variable(), Shim::Runner.name());
         command
     }
 
@@ -110,7 +127,8 @@ impl Builder<'_> {
     pub fn launcher(&self, launch: &Launch) -> Launcher {
         let mut command = match &self.environment.runner {
             Some(PathAndArgs { path, args, .. }) => {
-                let mut command = Command::new(self.in_copy(path.as_os_str()).unwrap_or(path.clone()));
+                let mut command =
+                    Command::new(self.in_copy(path.as_os_str()).unwrap_or(path.clone()));
                 command.args(args).arg(launch.program());
                 command
             }
@@ -121,8 +139,13 @@ impl Builder<'_> {
         let ours = [runner.as_str(), "RUSTC_WRAPPER", NEXT_WRAPPER_VARIABLE];
         for (name, value) in &launch.environment {
             if name == "PATH" {
-                command.envs(env::join_paths(env::split_paths(value).filter(|folder| *folder != self.shims)).map(|path| (name, path)));
-            } else if !ours.iter().any(|ours| name == ours) && env::var_os(name).as_ref() != Some(value) {
+                command.envs(
+                    env::join_paths(env::split_paths(value).filter(|folder| *folder != self.shims))
+                        .map(|path| (name, path)),
+                );
+            } else if !ours.iter().any(|ours| name == ours)
+                && env::var_os(name).as_ref() != Some(value)
+            {
                 command.env(name, value);
             }
         }
@@ -132,7 +155,9 @@ impl Builder<'_> {
 
     /// Keeps a command that runs in the copy, and any cargo that it starts, to the copy.
     pub fn confine(&self, command: &mut Command) {
-        command.env("CARGO_TARGET_DIR", &self.target_dir).env("CARGO_BUILD_BUILD_DIR", &self.target_dir);
+        command
+            .env("CARGO_TARGET_DIR", &self.target_dir)
+            .env("CARGO_BUILD_BUILD_DIR", &self.target_dir);
         command.env("GIT_OPTIONAL_LOCKS", "0").env_remove("PWD");
         // Symbolising a backtrace takes longer than most tests, and there is no debug info.
         command.env("RUST_BACKTRACE", "0").env("INSTA_UPDATE", "no").env("INSTA_FORCE_PASS", "0");
@@ -141,9 +166,16 @@ impl Builder<'_> {
         }
     }
 
-    fn cargo_test<'t>(&self, selection: &Selection, targets: impl IntoIterator<Item = &'t Target>) -> Command {
+    fn cargo_test<'t>(
+        &self,
+        selection: &Selection,
+        targets: impl IntoIterator<Item = &'t Target>,
+    ) -> Command {
         let mut build = escargot::Cargo::new().build_with("test");
-        build = build.manifest_path(self.root.join("Cargo.toml")).target_dir(&self.target_dir).package(&selection.package);
+        build = build
+            .manifest_path(self.root.join("Cargo.toml"))
+            .target_dir(&self.target_dir)
+            .package(&selection.package);
         if !selection.features.is_empty() {
             build = build.features(selection.features.join(","));
         }
@@ -163,7 +195,9 @@ impl Builder<'_> {
             };
         }
         let mut command = build.into_command();
-        command.args(self.jobs.map(|jobs| format!("--jobs={jobs}"))).args(["--quiet", "--color=never"]);
+        command
+            .args(self.jobs.map(|jobs| format!("--jobs={jobs}")))
+            .args(["--quiet", "--color=never"]);
         let profile = selection.profile.as_deref().unwrap_or("test");
         command.arg(format!("--config=profile.{profile}.debug=false"));
         command.arg("--config=build.incremental=true").env_remove("CARGO_INCREMENTAL");
@@ -172,14 +206,19 @@ impl Builder<'_> {
         for (name, setting) in &self.environment.variables {
             let Some(moved) = self.in_copy(&setting.value) else { continue };
             if setting.force {
-                command.arg(format!("--config=env.{name}.value={}", toml_edit::Value::from(moved.to_string_lossy().as_ref())));
+                command.arg(format!(
+                    "--config=env.{name}.value={}",
+                    toml_edit::Value::from(moved.to_string_lossy().as_ref())
+                ));
             } else if env::var_os(name).is_none() {
                 command.env(name, moved);
             }
         }
         let wrapper = self.environment.wrapper.as_ref();
         if self.cap_lints {
-            command.env("RUSTC_WRAPPER", Shim::CapLints.path(&self.shims)).env_remove(NEXT_WRAPPER_VARIABLE);
+            command
+                .env("RUSTC_WRAPPER", Shim::CapLints.path(&self.shims))
+                .env_remove(NEXT_WRAPPER_VARIABLE);
             command.envs(wrapper.map(|wrapper| (NEXT_WRAPPER_VARIABLE, wrapper)));
         } else {
             command.env("RUSTC_WRAPPER", wrapper.map_or(Path::new(""), PathBuf::as_path));
@@ -194,6 +233,9 @@ impl Builder<'_> {
     }
 
     fn runner_variable(&self) -> String {
-        format!("CARGO_TARGET_{}_RUNNER", self.environment.platform.to_uppercase().replace(['-', '.'], "_"))
+        format!(
+            "CARGO_TARGET_{}_RUNNER",
+            self.environment.platform.to_uppercase().replace(['-', '.'], "_")
+        )
     }
 }

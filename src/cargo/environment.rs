@@ -13,8 +13,18 @@ use crate::standard::Address;
 
 /// Variables that start with one of these change what is built or how a test runs.
 const FLAG_VARIABLES: &[&str] = &[
-    "RUSTFLAGS", "RUSTDOCFLAGS", "RUSTC_BOOTSTRAP", "RUST_MIN_STACK", "CARGO_ENCODED_", "CARGO_BUILD_RUSTFLAGS",
-    "CARGO_BUILD_RUSTDOCFLAGS", "CARGO_PROFILE_", "CARGO_TARGET_", "CARGO_UNSTABLE_", "CFLAGS", "CXXFLAGS",
+    "RUSTFLAGS",
+    "RUSTDOCFLAGS",
+    "RUSTC_BOOTSTRAP",
+    "RUST_MIN_STACK",
+    "CARGO_ENCODED_",
+    "CARGO_BUILD_RUSTFLAGS",
+    "CARGO_BUILD_RUSTDOCFLAGS",
+    "CARGO_PROFILE_",
+    "CARGO_TARGET_",
+    "CARGO_UNSTABLE_",
+    "CFLAGS",
+    "CXXFLAGS",
 ];
 /// These only say where things go.
 const PLACE_VARIABLES: &[&str] = &["CARGO_TARGET_DIR", "CARGO_TARGET_TMPDIR"];
@@ -38,28 +48,50 @@ impl Environment {
     /// Asks the compiler its version, and reads cargo's configuration.
     pub fn probe(workspace: &Workspace) -> Result<Self> {
         let directory = &workspace.directory;
-        let config = Config::load_with_cwd(directory).context("cannot read cargo's configuration")?;
+        let config =
+            Config::load_with_cwd(directory).context("cannot read cargo's configuration")?;
         // Beside cargo is the compiler itself, which starts sooner than rustup's stand-in for it.
-        let beside_cargo = env::var_os("CARGO").map(|cargo| PathBuf::from(cargo).with_file_name("rustc"));
+        let beside_cargo =
+            env::var_os("CARGO").map(|cargo| PathBuf::from(cargo).with_file_name("rustc"));
         let rustc = config.build.rustc.clone().or(beside_cargo.filter(|rustc| rustc.is_file()));
-        let output = Command::new(rustc.unwrap_or("rustc".into())).arg("-vV").current_dir(directory).output();
+        let output = Command::new(rustc.unwrap_or("rustc".into()))
+            .arg("-vV")
+            .current_dir(directory)
+            .output();
         let output = output.context("cannot run rustc; is it installed and on the PATH?")?;
         let version = String::from_utf8_lossy(&output.stdout);
         let Some(host) = version.lines().find_map(|line| line.strip_prefix("host: ")) else {
-            bail!("rustc does not tell its version:\n{}", String::from_utf8_lossy(&output.stderr).trim_end());
+            bail!(
+                "rustc does not tell its version:\n{}",
+                String::from_utf8_lossy(&output.stderr).trim_end()
+            );
         };
         let platform = match config.build.target.as_deref().unwrap_or_default() {
             [] => host,
             [target] if target.triple() == "host-tuple" => host,
             [target] => target.triple(),
-            _ => bail!("cargo is set to build for several targets; choose one with CARGO_BUILD_TARGET"),
+            _ => bail!(
+                "cargo is set to build for several targets; choose one with CARGO_BUILD_TARGET"
+            ),
         };
 
-        let is_flag = |name: &str| FLAG_VARIABLES.iter().any(|start| name.starts_with(start)) && !PLACE_VARIABLES.contains(&name);
-        let variables = env::vars_os().map(|(name, value)| (name.to_string_lossy().into_owned(), value));
-        let flags: BTreeMap<_, _> = variables.filter(|(name, _)| is_flag(name)).map(|(name, value)| (name, value.to_string_lossy().into_owned())).collect();
-        let files: Vec<_> = Walk::new(directory).flat_map(fs::read).map(|bytes| Address::of_bytes(&bytes)).collect();
-        let is_cache = |wrapper: &PathBuf| CACHING_WRAPPERS.iter().any(|name| wrapper.file_stem() == Some(name.as_ref()));
+        let is_flag = |name: &str| {
+            FLAG_VARIABLES.iter().any(|start| name.starts_with(start))
+                && !PLACE_VARIABLES.contains(&name)
+        };
+        let variables =
+            env::vars_os().map(|(name, value)| (name.to_string_lossy().into_owned(), value));
+        let flags: BTreeMap<_, _> = variables
+            .filter(|(name, _)| is_flag(name))
+            .map(|(name, value)| (name, value.to_string_lossy().into_owned()))
+            .collect();
+        let files: Vec<_> = Walk::new(directory)
+            .flat_map(fs::read)
+            .map(|bytes| Address::of_bytes(&bytes))
+            .collect();
+        let is_cache = |wrapper: &PathBuf| {
+            CACHING_WRAPPERS.iter().any(|name| wrapper.file_stem() == Some(name.as_ref()))
+        };
         Ok(Self {
             address: Address::of(&(&version, platform, flags, files)),
             toolchain: format!("{} for {platform}", version.lines().next().unwrap_or_default()),

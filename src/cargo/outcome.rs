@@ -12,12 +12,32 @@ use crate::process::{Exit, Finished, Limit};
 
 /// Cargo and rustc report these causes only as text.
 const MACHINE_FAULTS: &[&str] = &[
-    "No space left on device", "Disk quota exceeded", "Read-only file system", "Cannot allocate memory",
-    "Too many open files", "Resource temporarily unavailable", "Input/output error", "File too large",
-    "out of memory", "memory allocation of", "SIGKILL", "SIGTERM", "SIGINT", "SIGHUP", "SIGXFSZ", "SIGXCPU", "terminated with signal",
+    "No space left on device",
+    "Disk quota exceeded",
+    "Read-only file system",
+    "Cannot allocate memory",
+    "Too many open files",
+    "Resource temporarily unavailable",
+    "Input/output error",
+    "File too large",
+    "out of memory",
+    "memory allocation of",
+    "SIGKILL",
+    "SIGTERM",
+    "SIGINT",
+    "SIGHUP",
+    "SIGXFSZ",
+    "SIGXCPU",
+    "terminated with signal",
 ];
 /// What a linker says about a program, as opposed to about itself.
-const LINK_FAULTS: &[&str] = &["undefined symbol", "undefined reference", "duplicate symbol", "Undefined symbols", "unresolved external"];
+const LINK_FAULTS: &[&str] = &[
+    "undefined symbol",
+    "undefined reference",
+    "duplicate symbol",
+    "Undefined symbols",
+    "unresolved external",
+];
 
 /// One error from the compiler.
 #[derive(Clone, Debug)]
@@ -51,7 +71,10 @@ impl BuildFailure {
         match self {
             Self::Rejected(errors) => errors.iter().map(|error| error.rendered.as_str()).collect(),
             Self::Over(limit) => limit.to_string(),
-            Self::Script(text) | Self::Refused(text) | Self::Crashed(text) | Self::Machine(text) => text.clone(),
+            Self::Script(text)
+            | Self::Refused(text)
+            | Self::Crashed(text)
+            | Self::Machine(text) => text.clone(),
         }
     }
 }
@@ -88,10 +111,15 @@ impl BuildReport {
         for message in Message::parse_stream(finished.stdout.as_slice()).flatten() {
             match message {
                 Message::CompilerArtifact(artifact) => {
-                    binaries.extend(artifact.executable.clone().map(PathBuf::from).zip(test_target(&artifact)));
+                    binaries.extend(
+                        artifact.executable.clone().map(PathBuf::from).zip(test_target(&artifact)),
+                    );
                     let files = artifact.filenames.into_iter().map(PathBuf::from);
                     if is_local(&artifact.package_id) {
-                        report.local.push(LocalArtifact { source: artifact.target.src_path.into(), files: files.collect() });
+                        report.local.push(LocalArtifact {
+                            source: artifact.target.src_path.into(),
+                            files: files.collect(),
+                        });
                     } else {
                         report.foreign.extend(files.filter_map(|file| super::seed::hash_in(&file)));
                     }
@@ -99,12 +127,19 @@ impl BuildReport {
                 Message::BuildScriptExecuted(script) if !is_local(&script.package_id) => {
                     report.foreign.extend(super::seed::hash_in(script.out_dir.as_std_path()));
                 }
-                Message::CompilerMessage(message) if matches!(message.message.level, DiagnosticLevel::Error | DiagnosticLevel::Ice) => {
+                Message::CompilerMessage(message)
+                    if matches!(
+                        message.message.level,
+                        DiagnosticLevel::Error | DiagnosticLevel::Ice
+                    ) =>
+                {
                     errors.push(message.message);
                 }
                 Message::BuildFinished(finished) => succeeded = finished.success,
                 Message::TextLine(line) => match serde_json::from_str::<Launch>(&line) {
-                    Ok(launch) => report.launches.extend(binaries.remove(launch.program()).map(|target| (target, launch))),
+                    Ok(launch) => report
+                        .launches
+                        .extend(binaries.remove(launch.program()).map(|target| (target, launch))),
                     Err(_) => report.text.extend([&line, "\n"]),
                 },
                 _ => {}
@@ -132,35 +167,66 @@ fn test_target(artifact: &Artifact) -> Option<Target> {
 }
 
 fn classify(finished: &Finished, errors: &[Diagnostic], compiled: bool) -> BuildFailure {
-    let rendered = |error: &Diagnostic| error.rendered.clone().unwrap_or_else(|| error.message.clone());
+    let rendered =
+        |error: &Diagnostic| error.rendered.clone().unwrap_or_else(|| error.message.clone());
     let stderr = String::from_utf8_lossy(&finished.stderr);
-    let everything = errors.iter().map(rendered).chain([stderr.trim_end().to_owned()]).collect::<String>();
+    let everything =
+        errors.iter().map(rendered).chain([stderr.trim_end().to_owned()]).collect::<String>();
     // An error with a span quotes the user's code, in which any phrase may stand.
-    let unplaced = errors.iter().filter(|error| error.spans.is_empty()).map(rendered).collect::<String>();
-    let says = |phrases: &[&str]| phrases.iter().any(|phrase| stderr.contains(phrase) || unplaced.contains(phrase));
-    let about_the_code = |error: &Diagnostic| !error.spans.is_empty() || error.code.is_some() || error.message.starts_with("couldn't read");
+    let unplaced =
+        errors.iter().filter(|error| error.spans.is_empty()).map(rendered).collect::<String>();
+    let says = |phrases: &[&str]| {
+        phrases.iter().any(|phrase| stderr.contains(phrase) || unplaced.contains(phrase))
+    };
+    let about_the_code = |error: &Diagnostic| {
+        !error.spans.is_empty()
+            || error.code.is_some()
+            || error.message.starts_with("couldn't read")
+    };
     match finished.exit {
         Exit::Over(limit) => BuildFailure::Over(limit),
-        Exit::Signal(_) => BuildFailure::Machine(format!("cargo did not finish: {}", finished.exit)),
-        Exit::Code(_) if says(MACHINE_FAULTS) => BuildFailure::Machine(everything),
-        Exit::Code(_) if errors.iter().any(|error| error.level == DiagnosticLevel::Ice) => BuildFailure::Crashed(everything),
-        Exit::Code(_) if errors.iter().any(about_the_code) || says(LINK_FAULTS) => {
-            let errors = errors.iter().filter(|error| !error.message.starts_with("aborting due to"));
-            BuildFailure::Rejected(errors.map(|error| CompileError { places: places(error), rendered: rendered(error) }).collect())
+        Exit::Signal(_) => {
+            BuildFailure::Machine(format!("cargo did not finish: {}", finished.exit))
         }
-        Exit::Code(_) if says(&["failed to run custom build command"]) => BuildFailure::Script(everything),
-        Exit::Code(_) if says(&["SIGSEGV", "SIGABRT", "SIGILL", "SIGBUS", "unexpectedly panicked"]) => BuildFailure::Crashed(everything),
+        Exit::Code(_) if says(MACHINE_FAULTS) => BuildFailure::Machine(everything),
+        Exit::Code(_) if errors.iter().any(|error| error.level == DiagnosticLevel::Ice) => {
+            BuildFailure::Crashed(everything)
+        }
+        Exit::Code(_) if errors.iter().any(about_the_code) || says(LINK_FAULTS) => {
+            let errors =
+                errors.iter().filter(|error| !error.message.starts_with("aborting due to"));
+            BuildFailure::Rejected(
+                errors
+                    .map(|error| CompileError { places: places(error), rendered: rendered(error) })
+                    .collect(),
+            )
+        }
+        Exit::Code(_) if says(&["failed to run custom build command"]) => {
+            BuildFailure::Script(everything)
+        }
+        Exit::Code(_)
+            if says(&["SIGSEGV", "SIGABRT", "SIGILL", "SIGBUS", "unexpectedly panicked"]) =>
+        {
+            BuildFailure::Crashed(everything)
+        }
         // rustdoc has its own word on the sources, after cargo's build.
         Exit::Code(_) if compiled && says(&["doctest failed"]) => BuildFailure::Crashed(everything),
-        Exit::Code(_) if compiled || !errors.is_empty() || says(&["could not compile"]) => BuildFailure::Machine(everything),
+        Exit::Code(_) if compiled || !errors.is_empty() || says(&["could not compile"]) => {
+            BuildFailure::Machine(everything)
+        }
         Exit::Code(_) => BuildFailure::Refused(everything),
     }
 }
 
 /// An error inside a macro is also at each call that led there.
 fn places(error: &Diagnostic) -> Vec<(String, usize, usize)> {
-    let mut spans: Vec<&DiagnosticSpan> = error.spans.iter().chain(error.children.iter().flat_map(|child| &child.spans)).collect();
+    let mut spans: Vec<&DiagnosticSpan> =
+        error.spans.iter().chain(error.children.iter().flat_map(|child| &child.spans)).collect();
     spans.sort_by_key(|span| !span.is_primary);
-    let calls = spans.into_iter().flat_map(|span| std::iter::successors(Some(span), |span| Some(&span.expansion.as_ref()?.span)));
-    calls.map(|span| (span.file_name.replace('\\', "/"), span.line_start, span.column_start)).collect()
+    let calls = spans.into_iter().flat_map(|span| {
+        std::iter::successors(Some(span), |span| Some(&span.expansion.as_ref()?.span))
+    });
+    calls
+        .map(|span| (span.file_name.replace('\\', "/"), span.line_start, span.column_start))
+        .collect()
 }

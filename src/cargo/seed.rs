@@ -30,7 +30,8 @@ pub fn seed(from: &Path, to: &Path, hashes: &BTreeSet<String>) -> io::Result<()>
         let (source, destination, staged) = (from.join(path), to.join(path), partial.join("next"));
         fs::create_dir_all(destination.parent().unwrap_or(to))?;
         // The compiler replaces these and never writes into them.
-        let shareable = path.extension().is_some_and(|extension| extension == "rlib" || extension == "rmeta");
+        let shareable =
+            path.extension().is_some_and(|extension| extension == "rlib" || extension == "rmeta");
         if !shareable || fs::hard_link(&source, &destination).is_err() {
             copy_with_times(&source, &staged)?;
             fs::rename(&staged, &destination)?;
@@ -39,13 +40,22 @@ pub fn seed(from: &Path, to: &Path, hashes: &BTreeSet<String>) -> io::Result<()>
     fs::remove_dir(partial)
 }
 
-fn find(root: &Path, folder: &Path, hashes: &BTreeSet<String>, wanted: &mut Vec<PathBuf>) -> io::Result<()> {
+fn find(
+    root: &Path,
+    folder: &Path,
+    hashes: &BTreeSet<String>,
+    wanted: &mut Vec<PathBuf>,
+) -> io::Result<()> {
     for entry in fs::read_dir(root.join(folder))? {
         let entry = entry?;
         let (name, path) = (entry.file_name(), folder.join(entry.file_name()));
         match name.to_str().and_then(hash_of) {
             Some(hash) => wanted.extend(hashes.contains(hash).then_some(path)),
-            None if entry.file_type()?.is_dir() && name != "incremental" && name != "tmp" && folder.iter().count() < 4 => {
+            None if entry.file_type()?.is_dir()
+                && name != "incremental"
+                && name != "tmp"
+                && folder.iter().count() < 4 =>
+            {
                 find(root, &path, hashes, wanted)?;
             }
             None => {}
@@ -68,5 +78,9 @@ fn copy_with_times(source: &Path, destination: &Path) -> io::Result<()> {
         return std::os::unix::fs::symlink(fs::read_link(source)?, destination);
     }
     fs::copy(source, destination)?;
-    File::options().read(true).write(cfg!(windows)).open(destination)?.set_modified(metadata.modified()?)
+    File::options()
+        .read(true)
+        .write(cfg!(windows))
+        .open(destination)?
+        .set_modified(metadata.modified()?)
 }

@@ -49,14 +49,31 @@ impl Units {
     /// Removes each output whose inputs differ in the copy as it now is.
     pub fn invalidate(&mut self, slot: &Slot) {
         let differs = |input: &Input| slot.input(&Spot::of(input)) != *input;
-        let stale = self.units.iter().filter(|(_, unit)| unit.wrote_sources || unit.inputs.iter().any(differs));
+        let stale = self
+            .units
+            .iter()
+            .filter(|(_, unit)| unit.wrote_sources || unit.inputs.iter().any(differs));
         // Cargo runs a script again when it has had to compile it again.
-        let script_of = |unit: &Unit| unit.uses.iter().filter(|used| unit.is_script_run && self.is_program(used)).cloned().collect::<Vec<_>>();
-        let stale: Vec<_> = stale.flat_map(|(key, unit)| script_of(unit).into_iter().chain([key.clone()])).collect();
+        let script_of = |unit: &Unit| {
+            unit.uses
+                .iter()
+                .filter(|used| unit.is_script_run && self.is_program(used))
+                .cloned()
+                .collect::<Vec<_>>()
+        };
+        let stale: Vec<_> = stale
+            .flat_map(|(key, unit)| script_of(unit).into_iter().chain([key.clone()]))
+            .collect();
         for key in stale {
             self.units.remove(&key);
-            let (output, stem) = (slot.target_dir().join(&key), key.file_name().unwrap_or_default().display());
-            for name in [format!("{stem}"), format!("lib{stem}.rlib"), format!("lib{stem}.rmeta"), format!("lib{stem}.so")] {
+            let (output, stem) =
+                (slot.target_dir().join(&key), key.file_name().unwrap_or_default().display());
+            for name in [
+                format!("{stem}"),
+                format!("lib{stem}.rlib"),
+                format!("lib{stem}.rmeta"),
+                format!("lib{stem}.so"),
+            ] {
                 let _ = fs::remove_file(output.with_file_name(name));
             }
         }
@@ -76,7 +93,9 @@ impl Units {
         let places = slot.places();
         let complete = trace.and_then(|trace| {
             let mut children = trace.children.iter();
-            children.try_for_each(|(invocation, accesses)| self.record_child(invocation, [accesses, &trace.accesses], slot, &places))
+            children.try_for_each(|(invocation, accesses)| {
+                self.record_child(invocation, [accesses, &trace.accesses], slot, &places)
+            })
         });
         if complete.is_none() {
             self.units.retain(|_, unit| unit.package.is_none());
@@ -85,17 +104,30 @@ impl Units {
         fs::remove_file(self.file.with_extension("building"))
     }
 
-    fn record_child(&mut self, invocation: &Invocation, accesses: [&Accesses; 2], slot: &Slot, places: &Places) -> Option<()> {
-        let output = |path: &str| Some(Path::new(path).strip_prefix(places.target_dir()).ok()?.to_owned());
+    fn record_child(
+        &mut self,
+        invocation: &Invocation,
+        accesses: [&Accesses; 2],
+        slot: &Slot,
+        places: &Places,
+    ) -> Option<()> {
+        let output =
+            |path: &str| Some(Path::new(path).strip_prefix(places.target_dir()).ok()?.to_owned());
         let script_output = invocation.variable("OUT_DIR").and_then(output);
         let mut unit = Unit::default();
-        let key = match (invocation.values("--crate-name").next(), invocation.values("--out-dir").find_map(output), script_output) {
+        let key = match (
+            invocation.values("--crate-name").next(),
+            invocation.values("--out-dir").find_map(output),
+            script_output,
+        ) {
             (Some(name), Some(folder), script_output) => {
                 unit.uses.extend(script_output);
                 if invocation.values("--crate-type").any(|kind| kind == "bin") {
                     unit.aliases = vec![folder.join(name), folder.with_file_name(name)];
                 }
-                let suffix = invocation.values("-C").find_map(|option| option.strip_prefix("extra-filename="));
+                let suffix = invocation
+                    .values("-C")
+                    .find_map(|option| option.strip_prefix("extra-filename="));
                 folder.join(format!("{name}{}", suffix.unwrap_or_default()))
             }
             (None, _, Some(script_output)) => {
@@ -108,7 +140,8 @@ impl Units {
             let reads = places.reads(accesses)?;
             unit.inputs.extend(reads.spots.iter().map(|spot| slot.input(spot)));
             unit.uses.extend(reads.outputs.iter().flat_map(|output| self.makers(output)));
-            unit.wrote_sources |= accesses.changed.iter().any(|path| matches!(places.of(path), Place::Copy(_)));
+            unit.wrote_sources |=
+                accesses.changed.iter().any(|path| matches!(places.of(path), Place::Copy(_)));
         }
         unit.uses.remove(&key);
         let manifest_dir = Path::new(invocation.variable("CARGO_MANIFEST_DIR").unwrap_or_default());
@@ -123,7 +156,11 @@ impl Units {
             return None;
         }
         let leads_somewhere = unit.uses.iter().any(|used| self.units.contains_key(used));
-        if unit.package.is_some() || !unit.inputs.is_empty() || !unit.aliases.is_empty() || leads_somewhere {
+        if unit.package.is_some()
+            || !unit.inputs.is_empty()
+            || !unit.aliases.is_empty()
+            || leads_somewhere
+        {
             self.units.insert(key, unit);
         }
         Some(())
@@ -132,15 +169,28 @@ impl Units {
     /// The units that made an output, given by its path from the target directory.
     fn makers(&self, output: &Path) -> Vec<PathBuf> {
         let stem = output.file_stem().unwrap_or_default().to_string_lossy();
-        let stem = if output.extension().is_some() { stem.strip_prefix("lib").unwrap_or(&stem) } else { &stem };
-        let (key, alias) = (output.with_file_name(stem), output.with_file_name(stem.replace('-', "_")));
+        let stem = if output.extension().is_some() {
+            stem.strip_prefix("lib").unwrap_or(&stem)
+        } else {
+            &stem
+        };
+        let (key, alias) =
+            (output.with_file_name(stem), output.with_file_name(stem.replace('-', "_")));
         let keys = [key.as_path(), &output.with_file_name("deps").join(stem)].map(Path::to_owned);
-        let direct = keys.iter().map(PathBuf::as_path).chain(output.ancestors()).filter(|key| self.units.contains_key(*key));
+        let direct = keys
+            .iter()
+            .map(PathBuf::as_path)
+            .chain(output.ancestors())
+            .filter(|key| self.units.contains_key(*key));
         let direct: Vec<_> = direct.map(Path::to_owned).collect();
         if !direct.is_empty() || output.extension().is_some() {
             return direct;
         }
-        self.units.iter().filter(|(_, unit)| unit.aliases.contains(&alias)).map(|(key, _)| key.clone()).collect()
+        self.units
+            .iter()
+            .filter(|(_, unit)| unit.aliases.contains(&alias))
+            .map(|(key, _)| key.clone())
+            .collect()
     }
 
     /// Whether the making of this output was observed.
@@ -150,7 +200,8 @@ impl Units {
 
     /// Everything that went into these outputs.
     pub fn sources_of<'p>(&self, outputs: impl IntoIterator<Item = &'p PathBuf>) -> BTreeSet<Spot> {
-        let mut pending: Vec<_> = outputs.into_iter().flat_map(|output| self.makers(output)).collect();
+        let mut pending: Vec<_> =
+            outputs.into_iter().flat_map(|output| self.makers(output)).collect();
         let (mut visited, mut spots) = (BTreeSet::new(), BTreeSet::new());
         while let Some(key) = pending.pop() {
             let Some(unit) = self.units.get(&key).filter(|_| visited.insert(key)) else { continue };
@@ -158,8 +209,12 @@ impl Units {
             spots.extend(unit.inputs.iter().map(Spot::of));
             if let Some(folder) = &unit.package {
                 // Cargo itself reads these: the script if one appears, and a manifest above to inherit from.
-                let above = Path::new(folder).ancestors().take_while(|above| !above.as_os_str().is_empty() || !folder.starts_with(".."));
-                let files = above.map(|above| above.join("Cargo.toml")).chain([Path::new(folder).join("build.rs")]);
+                let above = Path::new(folder)
+                    .ancestors()
+                    .take_while(|above| !above.as_os_str().is_empty() || !folder.starts_with(".."));
+                let files = above
+                    .map(|above| above.join("Cargo.toml"))
+                    .chain([Path::new(folder).join("build.rs")]);
                 spots.extend(files.map(|file| Spot::content(path_from(Path::new(""), &file))));
             }
         }

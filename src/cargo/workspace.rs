@@ -57,18 +57,27 @@ pub struct TestTarget {
 impl Workspace {
     /// The workspace that `directory` is in.
     pub fn locate(directory: &Path) -> Result<Self> {
-        let directory = dunce::canonicalize(directory).with_context(|| format!("cannot open {}", directory.display()))?;
-        let output = MetadataCommand::new().no_deps().current_dir(&directory).cargo_command().output();
+        let directory = dunce::canonicalize(directory)
+            .with_context(|| format!("cannot open {}", directory.display()))?;
+        let output =
+            MetadataCommand::new().no_deps().current_dir(&directory).cargo_command().output();
         let output = output.context("cannot run cargo; is it installed and on the PATH?")?;
         if !output.status.success() {
-            bail!("cargo cannot read the workspace:\n{}", String::from_utf8_lossy(&output.stderr).trim_end());
+            bail!(
+                "cargo cannot read the workspace:\n{}",
+                String::from_utf8_lossy(&output.stderr).trim_end()
+            );
         }
         let metadata = MetadataCommand::parse(String::from_utf8_lossy(&output.stdout))?;
         let named_root = metadata.workspace_root.as_std_path();
         let root = dunce::canonicalize(named_root)?;
         let packages = &metadata.packages;
-        let outside = packages.iter().flat_map(|package| &package.dependencies).flat_map(|dependency| &dependency.path);
-        let outside: BTreeSet<_> = outside.filter(|path| !path.starts_with(named_root)).map(PathBuf::from).collect();
+        let outside = packages
+            .iter()
+            .flat_map(|package| &package.dependencies)
+            .flat_map(|dependency| &dependency.path);
+        let outside: BTreeSet<_> =
+            outside.filter(|path| !path.starts_with(named_root)).map(PathBuf::from).collect();
         Ok(Self {
             target_dir: resolve_links(metadata.target_directory.as_std_path()),
             directory,
@@ -88,7 +97,13 @@ impl Workspace {
     /// What a snapshot of this workspace needs to know.
     pub fn layout(&self, own_files: Vec<PathBuf>, secrets: Vec<PathBuf>) -> Layout {
         let outside_packages = self.outside_packages.clone();
-        Layout { root: self.root.clone(), scratch: self.scratch(), own_files, outside_packages, secrets }
+        Layout {
+            root: self.root.clone(),
+            scratch: self.scratch(),
+            own_files,
+            outside_packages,
+            secrets,
+        }
     }
 
     /// The root file of every crate, with the part that it plays.
@@ -98,22 +113,29 @@ impl Workspace {
 
     /// The files by which cargo configures every build, from the workspace root.
     pub fn configuration_files(&self) -> Vec<String> {
-        let names = [".cargo/config.toml", ".cargo/config", "rust-toolchain.toml", "rust-toolchain"];
-        let folders = self.directory.ancestors().take_while(|folder| folder.starts_with(&self.root));
-        let files = folders.flat_map(|folder| names.map(|name| path_from(&self.root, &folder.join(name))));
+        let names =
+            [".cargo/config.toml", ".cargo/config", "rust-toolchain.toml", "rust-toolchain"];
+        let folders =
+            self.directory.ancestors().take_while(|folder| folder.starts_with(&self.root));
+        let files =
+            folders.flat_map(|folder| names.map(|name| path_from(&self.root, &folder.join(name))));
         files.chain(["Cargo.toml".into(), "Cargo.lock".into()]).collect()
     }
 }
 
 /// Observed paths have their links resolved, so ours must too, before the folder exists.
 fn resolve_links(path: &Path) -> PathBuf {
-    let resolved = |part: &Path| Some(dunce::canonicalize(part).ok()?.join(path.strip_prefix(part).ok()?));
+    let resolved =
+        |part: &Path| Some(dunce::canonicalize(part).ok()?.join(path.strip_prefix(part).ok()?));
     path.ancestors().find_map(resolved).map_or(path.into(), |path| path.components().collect())
 }
 
 fn is_library(target: &cargo_metadata::Target) -> bool {
     use TargetKind::{CDyLib, DyLib, Lib, ProcMacro, RLib, StaticLib};
-    target.kind.iter().any(|kind| matches!(kind, Lib | RLib | DyLib | CDyLib | StaticLib | ProcMacro))
+    target
+        .kind
+        .iter()
+        .any(|kind| matches!(kind, Lib | RLib | DyLib | CDyLib | StaticLib | ProcMacro))
 }
 
 fn folder_of(package: &Package) -> &Path {
@@ -126,11 +148,18 @@ impl Member {
         for found in &package.targets {
             let mut add = |target, tested_by_default| {
                 let root_file = path_from(root, found.src_path.as_std_path());
-                targets.push(TestTarget { target, root_file, tested_by_default, required_features: found.required_features.clone() });
+                targets.push(TestTarget {
+                    target,
+                    root_file,
+                    tested_by_default,
+                    required_features: found.required_features.clone(),
+                });
             };
             if is_library(found) {
                 add(Target::Lib, found.test);
-                if found.crate_types.iter().any(|kind| matches!(kind, CrateType::Lib | CrateType::RLib | CrateType::ProcMacro)) {
+                if found.crate_types.iter().any(|kind| {
+                    matches!(kind, CrateType::Lib | CrateType::RLib | CrateType::ProcMacro)
+                }) {
                     add(Target::Doc, found.doctest);
                 }
             } else if found.is_bin() {
@@ -145,7 +174,10 @@ impl Member {
             name: package.name.to_string(),
             folder: path_from(root, folder_of(package)),
             targets,
-            has_unhashed_outputs: package.targets.iter().any(|t| t.is_bin() || t.is_dylib() || t.is_cdylib()),
+            has_unhashed_outputs: package
+                .targets
+                .iter()
+                .any(|t| t.is_bin() || t.is_dylib() || t.is_cdylib()),
             has_dependencies: package.dependencies.iter().any(|dependency| !dependency.optional),
             features: package.features.clone(),
         }
@@ -157,13 +189,20 @@ impl Member {
     }
 
     /// A feature that the target requires and that this choice of features leaves off.
-    pub fn missing_feature<'a>(&self, target: &'a TestTarget, chosen: &[String], with_default: bool) -> Option<&'a str> {
-        let mut pending: Vec<&str> = chosen.iter().map(String::as_str).chain(with_default.then_some("default")).collect();
+    pub fn missing_feature<'a>(
+        &self,
+        target: &'a TestTarget,
+        chosen: &[String],
+        with_default: bool,
+    ) -> Option<&'a str> {
+        let mut pending: Vec<&str> =
+            chosen.iter().map(String::as_str).chain(with_default.then_some("default")).collect();
         let mut enabled = BTreeSet::new();
         while let Some(feature) = pending.pop() {
             if enabled.insert(feature) {
                 pending.extend(feature.split_once('/').map(|(dependency, _)| dependency));
-                pending.extend(self.features.get(feature).into_iter().flatten().map(String::as_str));
+                pending
+                    .extend(self.features.get(feature).into_iter().flatten().map(String::as_str));
             }
         }
         let mut required = target.required_features.iter().map(String::as_str);
@@ -177,8 +216,12 @@ fn crate_roots(packages: &[Package], root: &Path) -> Vec<CrateRoot> {
         let paths: Vec<_> = chosen.flat_map(|dependency| dependency.path.clone()).collect();
         packages.iter().filter(move |other| paths.iter().any(|path| path == folder_of(other)))
     };
-    let macros = packages.iter().filter(|package| package.targets.iter().any(|target| target.is_proc_macro()));
-    let mut pending: Vec<_> = macros.chain(packages.iter().flat_map(|p| local_dependencies(p, DependencyKind::Build))).collect();
+    let macros = packages
+        .iter()
+        .filter(|package| package.targets.iter().any(|target| target.is_proc_macro()));
+    let mut pending: Vec<_> = macros
+        .chain(packages.iter().flat_map(|p| local_dependencies(p, DependencyKind::Build)))
+        .collect();
     let mut at_build_time = BTreeSet::new();
     while let Some(package) = pending.pop() {
         if at_build_time.insert(&package.id) {

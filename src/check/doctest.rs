@@ -23,7 +23,11 @@ fn parts(name: &str) -> Option<(&str, &str)> {
 
 /// The docs of the crate itself have no item path, and go by their file.
 fn is_of(name: &str, wanted: &str) -> bool {
-    parts(name).is_some_and(|(file, item)| item == wanted || without_generics(item) == wanted || item.is_empty() && (file == wanted || wanted == "crate"))
+    parts(name).is_some_and(|(file, item)| {
+        item == wanted
+            || without_generics(item) == wanted
+            || item.is_empty() && (file == wanted || wanted == "crate")
+    })
 }
 
 fn without_generics(item: &str) -> String {
@@ -44,11 +48,17 @@ impl Doctests {
             let (file, item) = parts(name)?;
             (if item.is_empty() { file } else { item }).split_whitespace().last().map(str::to_owned)
         };
-        let (ours, others): (Vec<_>, Vec<_>) = listing.names.iter().partition(|name| is_of(name, item));
+        let (ours, others): (Vec<_>, Vec<_>) =
+            listing.names.iter().partition(|name| is_of(name, item));
         let wanted: BTreeSet<_> = ours.iter().copied().filter_map(word).collect();
-        let caught = others.into_iter().filter(|name| wanted.iter().any(|word| name.contains(word)));
-        let skipped: BTreeSet<_> = caught.filter_map(word).filter(|word| !ours.iter().any(|name| name.contains(word))).collect();
-        let filters = wanted.iter().cloned().chain(skipped.iter().map(|word| format!("--skip={word}")));
+        let caught =
+            others.into_iter().filter(|name| wanted.iter().any(|word| name.contains(word)));
+        let skipped: BTreeSet<_> = caught
+            .filter_map(word)
+            .filter(|word| !ours.iter().any(|name| name.contains(word)))
+            .collect();
+        let filters =
+            wanted.iter().cloned().chain(skipped.iter().map(|word| format!("--skip={word}")));
         (!wanted.is_empty()).then(|| Self { item: item.into(), filters: filters.collect() })
     }
 
@@ -70,10 +80,19 @@ impl Doctests {
             }
         }
         // One doctest that no longer compiles outweighs another that fails.
-        failures.sort_by_key(|failure| (failure.verdict != Verdict::Unbuildable, !matches!(failure.verdict, Verdict::Failed(_))));
+        failures.sort_by_key(|failure| {
+            (
+                failure.verdict != Verdict::Unbuildable,
+                !matches!(failure.verdict, Verdict::Failed(_)),
+            )
+        });
         failures.into_iter().next().unwrap_or_else(|| {
-            let reason = "no doctest of the item ran: each is ignored or `no_run`, or gave no result";
-            Observation::new(if passed { Verdict::Passed } else { Verdict::NotRun(reason.into()) }, "")
+            let reason =
+                "no doctest of the item ran: each is ignored or `no_run`, or gave no result";
+            Observation::new(
+                if passed { Verdict::Passed } else { Verdict::NotRun(reason.into()) },
+                "",
+            )
         })
     }
 }
@@ -90,18 +109,34 @@ fn results(stdout: &str) -> impl Iterator<Item = (&str, &str)> {
 
 fn failure(stdout: &str, name: &str) -> Observation {
     let name = name.rsplit_once(')').map_or(name, |(name, _)| name);
-    let section = stdout.split_once(&format!("---- {name}) stdout ----\n")).map_or("", |(_, rest)| rest);
-    let text = ["\n---- ", "\nfailures:\n"].iter().fold(section, |text, end| text.split(end).next().unwrap_or(text)).trim();
+    let section =
+        stdout.split_once(&format!("---- {name}) stdout ----\n")).map_or("", |(_, rest)| rest);
+    let text = ["\n---- ", "\nfailures:\n"]
+        .iter()
+        .fold(section, |text, end| text.split(end).next().unwrap_or(text))
+        .trim();
     let status = text.split_once("Test executable failed (").map_or("", |(_, rest)| rest);
-    let signal = status.strip_prefix("signal: ").and_then(|rest| rest.split([' ', ')']).next()?.parse().ok());
-    let ended = |code: &str| ["exit status: ", "exit code: "].iter().any(|words| status.starts_with(&format!("{words}{code})")));
+    let signal = status
+        .strip_prefix("signal: ")
+        .and_then(|rest| rest.split([' ', ')']).next()?.parse().ok());
+    let ended = |code: &str| {
+        ["exit status: ", "exit code: "]
+            .iter()
+            .any(|words| status.starts_with(&format!("{words}{code})")))
+    };
     let verdict = if text.ends_with("Couldn't compile the test.") {
         Verdict::Unbuildable
     } else if let Some(signal) = signal {
         died_of(signal, text)
     } else if ended("101") && text.contains("panicked at")
         || ended("1") && text.contains("Error: ")
-        || ["but it's marked `should_panic`", "but it's marked `compile_fail`", "test did not panic as expected"].iter().any(|words| text.contains(words))
+        || [
+            "but it's marked `should_panic`",
+            "but it's marked `compile_fail`",
+            "test did not panic as expected",
+        ]
+        .iter()
+        .any(|words| text.contains(words))
     {
         Verdict::Failed(None)
     } else {
@@ -113,7 +148,10 @@ fn failure(stdout: &str, name: &str) -> Observation {
 impl Probe for Doctests {
     fn observe(&self, site: &dyn Site) -> Result<Observation> {
         let mut command = site.target()?;
-        command.args(&self.filters).args(["--color=never", "--format=pretty"]).env_remove("RUST_TEST_NOCAPTURE");
+        command
+            .args(&self.filters)
+            .args(["--color=never", "--format=pretty"])
+            .env_remove("RUST_TEST_NOCAPTURE");
         let finished = site.run(command)?;
         Ok(self.judge(finished.exit, &String::from_utf8_lossy(&finished.stdout)))
     }

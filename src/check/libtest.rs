@@ -20,7 +20,9 @@ pub struct Listing {
 impl Listing {
     /// Reads the output of `--list`.
     pub fn read(text: &str) -> Self {
-        let names = text.lines().filter_map(|line| line.strip_suffix(": test").or(line.strip_suffix(": benchmark")));
+        let names = text
+            .lines()
+            .filter_map(|line| line.strip_suffix(": test").or(line.strip_suffix(": benchmark")));
         Self { names: names.map(str::to_owned).collect(), keeps_log: false }
     }
 
@@ -62,14 +64,17 @@ impl Probe for Test {
     fn observe(&self, site: &dyn Site) -> Result<Observation> {
         let mut command = site.target()?;
         // With one thread, the harness names the test before it starts it.
-        command.args([&self.name, "--exact", "--test-threads=1", "--color=never"]).env_remove("RUST_TEST_NOCAPTURE");
+        command
+            .args([&self.name, "--exact", "--test-threads=1", "--color=never"])
+            .env_remove("RUST_TEST_NOCAPTURE");
         let log = self.keeps_log.then(|| site.spare_path());
         if let Some(log) = &log {
             command.arg("--logfile").arg(log);
         }
         let finished = site.run(command)?;
         let log = log.map(|log| fs::read_to_string(log).unwrap_or_default());
-        let (stdout, stderr) = (String::from_utf8_lossy(&finished.stdout), String::from_utf8_lossy(&finished.stderr));
+        let (stdout, stderr) =
+            (String::from_utf8_lossy(&finished.stdout), String::from_utf8_lossy(&finished.stderr));
         let verdict = self.judge(finished.exit, &stdout, &stderr, log.as_deref());
         let stderr = stderr.lines().filter(|line| !line.contains("`--logfile` is deprecated"));
         let output: Vec<_> = self.own_output(&stdout).trim().lines().chain(stderr).collect();
@@ -80,16 +85,35 @@ impl Probe for Test {
 impl Test {
     fn judge(&self, exit: Exit, stdout: &str, stderr: &str, log: Option<&str>) -> Verdict {
         let after_count = stdout.split_once("running 1 test\n").map(|(_, rest)| rest);
-        let started = after_count.is_some_and(|rest| rest.starts_with("test ") && rest.lines().next().is_some_and(|line| line.contains(&self.name)));
-        let logged = |result: &str| log.is_none_or(|log| log.starts_with(result) && log.trim_end().ends_with(&self.name));
-        let summary = stdout.lines().rev().find_map(|line| line.strip_prefix("test result: ")).unwrap_or_default();
+        let started = after_count.is_some_and(|rest| {
+            rest.starts_with("test ")
+                && rest.lines().next().is_some_and(|line| line.contains(&self.name))
+        });
+        let logged = |result: &str| {
+            log.is_none_or(|log| log.starts_with(result) && log.trim_end().ends_with(&self.name))
+        };
+        let summary = stdout
+            .lines()
+            .rev()
+            .find_map(|line| line.strip_prefix("test result: "))
+            .unwrap_or_default();
         let says = |counts: &str| after_count.is_some() && summary.starts_with(counts);
         match exit {
             Exit::Over(limit) => limit.into(),
-            Exit::Code(0) if says("ok. 1 passed; 0 failed; 0 ignored") && logged("ok") => Verdict::Passed,
-            Exit::Code(101) if says("FAILED. 0 passed; 1 failed; 0 ignored") && logged("failed") => Verdict::Failed(None),
-            Exit::Code(0) if says("ok. 0 passed; 0 failed; 1 ignored") => Verdict::NotRun("the test is ignored".into()),
-            Exit::Signal(signal) if started && log.is_none_or(str::is_empty) => died_of(signal, stderr),
+            Exit::Code(0) if says("ok. 1 passed; 0 failed; 0 ignored") && logged("ok") => {
+                Verdict::Passed
+            }
+            Exit::Code(101)
+                if says("FAILED. 0 passed; 1 failed; 0 ignored") && logged("failed") =>
+            {
+                Verdict::Failed(None)
+            }
+            Exit::Code(0) if says("ok. 0 passed; 0 failed; 1 ignored") => {
+                Verdict::NotRun("the test is ignored".into())
+            }
+            Exit::Signal(signal) if started && log.is_none_or(str::is_empty) => {
+                died_of(signal, stderr)
+            }
             _ if started => Verdict::NotRun(format!("the test ended without a result: {exit}")),
             _ => Verdict::NotRun(format!("the test was not started: {exit}")),
         }
@@ -129,7 +153,8 @@ mod tests {
 
     #[test]
     fn a_successful_exit_alone_is_no_run() {
-        let none = "\nrunning 0 tests\n\ntest result: ok. 0 passed; 0 failed; 0 ignored; 0 measured\n";
+        let none =
+            "\nrunning 0 tests\n\ntest result: ok. 0 passed; 0 failed; 0 ignored; 0 measured\n";
         for stdout in ["", none, STARTED] {
             assert!(has_no_result(judge(Exit::Code(0), stdout, None)), "{stdout}");
         }

@@ -35,7 +35,8 @@ fn all_processes() -> impl Iterator<Item = u32> {
 
 /// The resident memory of these process groups together.
 pub(super) fn resident_bytes(groups: &[u32]) -> u64 {
-    let members = all_processes().filter_map(group_and_pages).filter(|(group, _)| groups.contains(group));
+    let members =
+        all_processes().filter_map(group_and_pages).filter(|(group, _)| groups.contains(group));
     members.map(|(_, pages)| pages * rustix::param::page_size() as u64).sum()
 }
 

@@ -37,7 +37,8 @@ impl Stamp {
         #[cfg(unix)]
         let (changed, inode) = {
             use std::os::unix::fs::MetadataExt;
-            let changed = Duration::new(metadata.ctime().max(0) as u64, metadata.ctime_nsec() as u32);
+            let changed =
+                Duration::new(metadata.ctime().max(0) as u64, metadata.ctime_nsec() as u32);
             (changed.as_nanos() as u64, metadata.ino())
         };
         #[cfg(not(unix))]
@@ -87,11 +88,15 @@ impl Digests {
     pub(super) fn of(&self, path: &Path, metadata: &Metadata) -> io::Result<Address> {
         let hash = || copy_hashed(File::open(path)?, io::sink());
         let stamp = Stamp::of(metadata);
-        let worthwhile = stamp.size >= WORTH_REMEMBERING && !stamp.changed_since(SystemTime::now() - SETTLED);
+        let worthwhile =
+            stamp.size >= WORTH_REMEMBERING && !stamp.changed_since(SystemTime::now() - SETTLED);
         let Some(name) = path.to_str().filter(|_| worthwhile) else { return hash() };
         let known = self.remembered.get(name).filter(|(then, _)| *then == stamp);
         let digest = known.map_or_else(hash, |&(_, digest)| Ok(digest))?;
-        self.seen.lock().unwrap_or_else(PoisonError::into_inner).insert(name.into(), (stamp, digest));
+        self.seen
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .insert(name.into(), (stamp, digest));
         Ok(digest)
     }
 

@@ -48,7 +48,9 @@ impl Spot {
             Fact::Listing(_) => Question::Listing,
             Fact::Link(_) => Question::Link,
             Fact::Commit(_) => Question::Commit,
-            Fact::File(_) | Fact::Executable(_) | Fact::Directory | Fact::Missing => Question::Content,
+            Fact::File(_) | Fact::Executable(_) | Fact::Directory | Fact::Missing => {
+                Question::Content
+            }
         };
         Self { path: input.path.clone(), question, in_place: false }
     }
@@ -62,12 +64,22 @@ pub struct Unsteady(String);
 impl Snapshot {
     /// The state, taking in whatever these footprints name. With `whole`, for evidence whose
     /// reads were not observed, it takes in every git-ignored file too.
-    pub fn state<'a>(&self, footprints: impl IntoIterator<Item = &'a Footprint>, whole: bool) -> State {
+    pub fn state<'a>(
+        &self,
+        footprints: impl IntoIterator<Item = &'a Footprint>,
+        whole: bool,
+    ) -> State {
         let mut state = State { checkout: self.checkout.clone(), ..State::default() };
         let inputs = footprints.into_iter().flat_map(|footprint| &footprint.inputs);
-        let beyond: HashSet<_> = inputs.filter(|input| !self.checkout.contains(input)).map(Spot::of).collect();
-        for input in beyond.iter().map(|spot| self.input(spot)).filter(|input| !self.checkout.contains(input)) {
-            if self.is_implied(&input) { &mut state.implied } else { &mut state.extra }.insert(input);
+        let beyond: HashSet<_> =
+            inputs.filter(|input| !self.checkout.contains(input)).map(Spot::of).collect();
+        for input in beyond
+            .iter()
+            .map(|spot| self.input(spot))
+            .filter(|input| !self.checkout.contains(input))
+        {
+            if self.is_implied(&input) { &mut state.implied } else { &mut state.extra }
+                .insert(input);
         }
         if whole {
             state.extra.extend(self.unobserved_inputs());
@@ -77,7 +89,9 @@ impl Snapshot {
 
     /// The address of the state that a run with these inputs saw.
     pub fn address_with<'a>(&self, inputs: impl IntoIterator<Item = &'a Input>) -> Address {
-        let extra = inputs.into_iter().filter(|input| !self.checkout.contains(input) && !self.is_implied(input));
+        let extra = inputs
+            .into_iter()
+            .filter(|input| !self.checkout.contains(input) && !self.is_implied(input));
         State::address_of(self.checkout_address, &extra.cloned().collect())
     }
 
@@ -104,7 +118,11 @@ impl Snapshot {
     pub fn check_steady(&self, spot: &Spot) -> Result<(), Unsteady> {
         let moved = match self.frozen(spot) {
             Some(fact) if spot.in_place => fact != self.live(spot) || self.written_since(spot),
-            Some(_) => self.moved.lock().unwrap_or_else(PoisonError::into_inner).contains(Path::new(&spot.path)),
+            Some(_) => self
+                .moved
+                .lock()
+                .unwrap_or_else(PoisonError::into_inner)
+                .contains(Path::new(&spot.path)),
             None => self.written_since(spot),
         };
         if moved { Err(Unsteady(spot.path.clone())) } else { Ok(()) }
@@ -113,11 +131,17 @@ impl Snapshot {
     fn written_since(&self, spot: &Spot) -> bool {
         let path = self.root().join(&spot.path);
         match fs::metadata(&path) {
-            Ok(metadata) if metadata.is_file() || spot.question == Question::Listing && !spot.in_place => {
+            Ok(metadata)
+                if metadata.is_file() || spot.question == Question::Listing && !spot.in_place =>
+            {
                 spot.question != Question::Commit && Stamp::of(&metadata).changed_since(self.taken)
             }
             Ok(_) => false,
-            Err(_) => self.plan().wanted.get(Path::new(&spot.path)).is_some_and(|w| !matches!(w, Wanted::Link(_))),
+            Err(_) => self
+                .plan()
+                .wanted
+                .get(Path::new(&spot.path))
+                .is_some_and(|w| !matches!(w, Wanted::Link(_))),
         }
     }
 
@@ -125,16 +149,21 @@ impl Snapshot {
     fn frozen(&self, spot: &Spot) -> Option<Fact> {
         let path = Path::new(&spot.path);
         match (self.entries.get(path), spot.question) {
-            (_, Question::Commit) | (Some(Entry::Link(_)), Question::Content | Question::Listing) => None,
+            (_, Question::Commit)
+            | (Some(Entry::Link(_)), Question::Content | Question::Listing) => None,
             (Some(entry), _) => Some(fact_of(entry, spot.question)),
             (None, _) => {
-                let (folder, entry) = path.ancestors().find_map(|folder| self.entries.get_key_value(folder))?;
+                let (folder, entry) =
+                    path.ancestors().find_map(|folder| self.entries.get_key_value(folder))?;
                 let Entry::Directory(names) = entry else { return None };
-                let std::path::Component::Normal(name) = path.strip_prefix(folder).ok()?.components().next()? else {
+                let std::path::Component::Normal(name) =
+                    path.strip_prefix(folder).ok()?.components().next()?
+                else {
                     return None;
                 };
                 let hidden = || self.layout.hides(&self.root().join(folder).join(name));
-                (names.binary_search(&name.to_owned()).is_err() && !hidden()).then_some(Fact::Missing)
+                (names.binary_search(&name.to_owned()).is_err() && !hidden())
+                    .then_some(Fact::Missing)
             }
         }
     }
@@ -147,9 +176,15 @@ impl Snapshot {
             Question::Content | Question::Listing => fs::metadata(&path),
         };
         match metadata {
-            Ok(metadata) if metadata.is_dir() && spot.question != Question::Listing => Fact::Directory,
+            Ok(metadata) if metadata.is_dir() && spot.question != Question::Listing => {
+                Fact::Directory
+            }
             // A footprint from elsewhere may name any path, and the kernel's files have no end.
-            Ok(metadata) if dunce::canonicalize(&path).is_ok_and(|real| !self.layout.secrets.contains(&real) && !real.starts_with("/proc")) => {
+            Ok(metadata)
+                if dunce::canonicalize(&path).is_ok_and(|real| {
+                    !self.layout.secrets.contains(&real) && !real.starts_with("/proc")
+                }) =>
+            {
                 let entry = Entry::read(&path, &self.layout, &self.digests, &metadata);
                 entry.ok().flatten().map_or(Fact::Missing, |entry| fact_of(&entry, spot.question))
             }
@@ -160,12 +195,16 @@ impl Snapshot {
     /// Whether the checkout's parts alone decide this fact, or it is the lack of a part.
     fn is_implied(&self, input: &Input) -> bool {
         let path = Path::new(&input.path);
-        let is_checked_out = |path: &Path| self.checked_out.contains(path) || self.entries.get(path).is_some_and(|entry| entry.fact().is_some());
+        let is_checked_out = |path: &Path| {
+            self.checked_out.contains(path)
+                || self.entries.get(path).is_some_and(|entry| entry.fact().is_some())
+        };
         match (input.fact, self.entries.get(path)) {
             (Fact::Missing, _) => true,
             (Fact::Directory, _) => self.checked_out.contains(path),
             (Fact::Listing(_), Some(Entry::Directory(names))) => {
-                self.checked_out.contains(path) && names.iter().all(|name| is_checked_out(&path.join(name)))
+                self.checked_out.contains(path)
+                    && names.iter().all(|name| is_checked_out(&path.join(name)))
             }
             _ => false,
         }
@@ -177,8 +216,18 @@ impl Snapshot {
         let own = self.layout.own_files.iter().flat_map(|path| path.strip_prefix(self.root()));
         let mut pending: Vec<PathBuf> = own.map(Path::to_owned).collect();
         pending.extend(self.ignored());
-        pending.extend(self.entries.iter().filter(|(_, entry)| matches!(entry, Entry::Link(_))).map(|(path, _)| path.clone()));
-        pending.extend(self.layout.outside_packages.iter().map(|folder| super::places::relative_to(folder, self.root())));
+        pending.extend(
+            self.entries
+                .iter()
+                .filter(|(_, entry)| matches!(entry, Entry::Link(_)))
+                .map(|(path, _)| path.clone()),
+        );
+        pending.extend(
+            self.layout
+                .outside_packages
+                .iter()
+                .map(|folder| super::places::relative_to(folder, self.root())),
+        );
         let mut visited: HashSet<PathBuf> = HashSet::from([self.root().into()]);
         let mut inputs = BTreeSet::new();
         pending.sort();
@@ -186,7 +235,9 @@ impl Snapshot {
             let absolute = self.root().join(&path);
             if !absolute.is_dir() {
                 inputs.insert(self.input(&Spot::content(slashed(&path))));
-            } else if !absolute.join("CACHEDIR.TAG").exists() && dunce::canonicalize(&absolute).is_ok_and(|real| visited.insert(real)) {
+            } else if !absolute.join("CACHEDIR.TAG").exists()
+                && dunce::canonicalize(&absolute).is_ok_and(|real| visited.insert(real))
+            {
                 let names = super::snapshot::names_in(&absolute, &self.layout).unwrap_or_default();
                 pending.extend(names.iter().map(|name| path.join(name)));
             }

@@ -11,15 +11,33 @@ use crate::process::Accesses;
 
 /// The system, the toolchain and the registry, which are no part of the artifact.
 static FIXED: LazyLock<Vec<PathBuf>> = LazyLock::new(|| {
-    let system = ["/usr", "/lib", "/lib32", "/lib64", "/bin", "/sbin", "/etc", "/proc", "/sys", "/dev", "/run", "/nix", "/var/run", "/var/cache"];
+    let system = [
+        "/usr",
+        "/lib",
+        "/lib32",
+        "/lib64",
+        "/bin",
+        "/sbin",
+        "/etc",
+        "/proc",
+        "/sys",
+        "/dev",
+        "/run",
+        "/nix",
+        "/var/run",
+        "/var/cache",
+    ];
     let mut fixed: Vec<PathBuf> = system.map(PathBuf::from).into();
-    let here = env::current_dir().unwrap_or_default();
-    fixed.extend(cargo_config2::cargo_home_with_cwd(&here));
-    fixed.extend(cargo_config2::rustup_home_with_cwd(&here));
-    let beside_cargo = env::var_os("CARGO").and_then(|cargo| Some(Path::new(&cargo).parent()?.with_file_name("lib")));
+    let home = env::home_dir();
+    for (variable, default) in [("CARGO_HOME", ".cargo"), ("RUSTUP_HOME", ".rustup")] {
+        let named = env::var_os(variable).and_then(|folder| std::path::absolute(folder).ok());
+        fixed.extend(named.or(home.as_ref().map(|home| home.join(default))));
+    }
+    let beside_cargo = env::var_os("CARGO")
+        .and_then(|cargo| Some(Path::new(&cargo).parent()?.with_file_name("lib")));
     fixed.extend(beside_cargo);
     let settings = [".gitconfig", ".config/git", ".terminfo"];
-    fixed.extend(cargo_config2::home_dir().iter().flat_map(|home| settings.map(|name| home.join(name))));
+    fixed.extend(home.iter().flat_map(|home| settings.map(|name| home.join(name))));
     fixed.extend(env::current_exe());
     let real: Vec<_> = fixed.iter().flat_map(dunce::canonicalize).collect();
     fixed.into_iter().chain(real).collect::<BTreeSet<_>>().into_iter().collect()
@@ -66,12 +84,18 @@ pub struct Places<'a> {
 
 /// Faster than comparing components, for paths that are already normal.
 fn under<'p>(path: &'p Path, folder: &Path) -> Option<&'p Path> {
-    let starts = path.as_os_str().as_encoded_bytes().starts_with(folder.as_os_str().as_encoded_bytes());
+    let starts =
+        path.as_os_str().as_encoded_bytes().starts_with(folder.as_os_str().as_encoded_bytes());
     starts.then(|| path.strip_prefix(folder).ok())?
 }
 
 impl<'a> Places<'a> {
-    pub(super) fn new(snapshot: &'a Snapshot, mirror: PathBuf, root: PathBuf, target_dir: PathBuf) -> Self {
+    pub(super) fn new(
+        snapshot: &'a Snapshot,
+        mirror: PathBuf,
+        root: PathBuf,
+        target_dir: PathBuf,
+    ) -> Self {
         Self { snapshot, mirror, root, target_dir }
     }
 
@@ -94,11 +118,15 @@ impl<'a> Places<'a> {
         } else if let Some(beside) = under(path, &self.mirror) {
             let top = self.snapshot.root().ancestors().last().unwrap_or(Path::new("/"));
             Place::Neighbour(top.join(beside))
-        } else if under(path, self.snapshot.scratch()).is_some() || under(self.snapshot.scratch(), path).is_some() {
+        } else if under(path, self.snapshot.scratch()).is_some()
+            || under(self.snapshot.scratch(), path).is_some()
+        {
             Place::Fixed
         } else if let Some(inside) = under(path, self.snapshot.root()) {
             // A cargo home inside the project, as some CI systems have it, is still the registry.
-            let nested = |fixed: &PathBuf| under(fixed, self.snapshot.root()).is_some() && under(path, fixed).is_some();
+            let nested = |fixed: &PathBuf| {
+                under(fixed, self.snapshot.root()).is_some() && under(path, fixed).is_some()
+            };
             if FIXED.iter().any(nested) { Place::Fixed } else { Place::Original(inside) }
         } else if FIXED.iter().any(|fixed| under(path, fixed).is_some())
             || PROGRAM_FOLDERS.iter().any(|folder| path == folder || path.parent() == Some(folder))
@@ -111,22 +139,29 @@ impl<'a> Places<'a> {
 
     /// Makes what a process is about to look for beside the copy appear there, as a link.
     pub fn provide(&self, real: &Path) {
-        let Some(shared) = real.ancestors().find(|folder| self.snapshot.root().starts_with(folder)) else { return };
-        if let Some(name) = real.strip_prefix(shared).ok().and_then(|rest| rest.components().next()) {
+        let Some(shared) = real.ancestors().find(|folder| self.snapshot.root().starts_with(folder))
+        else {
+            return;
+        };
+        if let Some(name) = real.strip_prefix(shared).ok().and_then(|rest| rest.components().next())
+        {
             self.link_neighbour(&shared.join(name));
         }
     }
 
     /// Links everything beside the copy and the folders above it, for when looks are not seen.
     pub fn provide_all(&self) {
-        let folders = self.snapshot.root().ancestors().skip(1).filter(|folder| folder.parent().is_some());
+        let folders =
+            self.snapshot.root().ancestors().skip(1).filter(|folder| folder.parent().is_some());
         for neighbour in folders.flat_map(fs::read_dir).flatten().flatten() {
             self.link_neighbour(&neighbour.path());
         }
     }
 
     fn link_neighbour(&self, real: &Path) {
-        if real.symlink_metadata().is_ok() && !self.snapshot.layout.secrets.iter().any(|secret| secret == real) {
+        if real.symlink_metadata().is_ok()
+            && !self.snapshot.layout.secrets.iter().any(|secret| secret == real)
+        {
             let names = real.components().filter(|part| matches!(part, Component::Normal(_)));
             // It may be there already.
             let _ = super::slot::link(real, &self.mirror.join(names.collect::<PathBuf>()));
@@ -147,18 +182,32 @@ impl<'a> Places<'a> {
                 Place::Copy(inside) => (inside.to_owned(), false),
                 Place::Original(inside) => (inside.to_owned(), true),
                 Place::Neighbour(real) if self.snapshot.root().starts_with(&real) => continue,
-                Place::Neighbour(real) if !own() => (relative_to(&real, self.snapshot.root()), false),
-                Place::Outside if !own() && !env::temp_dir().starts_with(path) => (path.clone(), false),
+                Place::Neighbour(real) if !own() => {
+                    (relative_to(&real, self.snapshot.root()), false)
+                }
+                Place::Outside if !own() && !env::temp_dir().starts_with(path) => {
+                    (path.clone(), false)
+                }
                 Place::Neighbour(_) | Place::Outside | Place::Fixed => continue,
             };
             name.to_str()?;
             if let Some(git) = name.ancestors().find(|part| part.ends_with(".git")) {
                 let question = Question::Commit;
-                reads.spots.extend((look.existed && git != name).then(|| Spot { path: slashed(git), question, in_place: false }));
+                reads.spots.extend((look.existed && git != name).then(|| Spot {
+                    path: slashed(git),
+                    question,
+                    in_place: false,
+                }));
                 continue;
             }
-            let links = name.ancestors().filter(|part| matches!(self.snapshot.entries.get(*part), Some(Entry::Link(_))));
-            reads.spots.extend(links.map(|link| Spot { path: slashed(link), question: Question::Link, in_place: false }));
+            let links = name
+                .ancestors()
+                .filter(|part| matches!(self.snapshot.entries.get(*part), Some(Entry::Link(_))));
+            reads.spots.extend(links.map(|link| Spot {
+                path: slashed(link),
+                question: Question::Link,
+                in_place: false,
+            }));
             let question = if look.listed { Question::Listing } else { Question::Content };
             reads.spots.insert(Spot { path: slashed(&name), question, in_place });
         }
@@ -168,8 +217,13 @@ impl<'a> Places<'a> {
 
 /// The way from `base` to `path`, both absolute.
 pub(super) fn relative_to(path: &Path, base: &Path) -> PathBuf {
-    let shared = base.ancestors().enumerate().find_map(|(up, folder)| Some((up, path.strip_prefix(folder).ok()?)));
-    shared.map_or(path.into(), |(up, rest)| std::iter::repeat_n("..", up).collect::<PathBuf>().join(rest))
+    let shared = base
+        .ancestors()
+        .enumerate()
+        .find_map(|(up, folder)| Some((up, path.strip_prefix(folder).ok()?)));
+    shared.map_or(path.into(), |(up, rest)| {
+        std::iter::repeat_n("..", up).collect::<PathBuf>().join(rest)
+    })
 }
 
 /// The way from `base` to `path`, as inputs name it.

@@ -24,7 +24,10 @@ pub(super) enum Version {
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(super) enum Wanted {
-    File { version: Version, executable: bool },
+    File {
+        version: Version,
+        executable: bool,
+    },
     Directory,
     /// With its target as the user wrote it.
     Link(PathBuf),
@@ -43,18 +46,26 @@ impl Snapshot {
         self.plan.get_or_init(|| {
             let tracked = self.entries.iter().map(|(path, entry)| {
                 let wanted = match entry {
-                    &Entry::File { content, executable } => Wanted::File { version: Version::Content(content), executable },
+                    &Entry::File { content, executable } => {
+                        Wanted::File { version: Version::Content(content), executable }
+                    }
                     Entry::Link(target) => Wanted::Link(target.clone()),
                     Entry::Directory(_) => Wanted::Directory,
                 };
                 (path.clone(), wanted)
             });
             let mut wanted: BTreeMap<_, _> = tracked.collect();
-            let repositories = self.entries.keys().filter(|path| wanted[*path] == Wanted::Directory);
-            let repositories: Vec<_> = repositories.map(|folder| folder.join(".git")).filter(|git| self.root().join(git).exists()).collect();
+            let repositories =
+                self.entries.keys().filter(|path| wanted[*path] == Wanted::Directory);
+            let repositories: Vec<_> = repositories
+                .map(|folder| folder.join(".git"))
+                .filter(|git| self.root().join(git).exists())
+                .collect();
             wanted.extend(repositories.into_iter().map(|git| (git, Wanted::InPlace)));
             for top in self.ignored() {
-                wanted.extend(self.small_ignored(&top).unwrap_or_else(|| vec![(top, Wanted::InPlace)]));
+                wanted.extend(
+                    self.small_ignored(&top).unwrap_or_else(|| vec![(top, Wanted::InPlace)]),
+                );
             }
             Plan { wanted }
         })
@@ -67,13 +78,18 @@ impl Snapshot {
             let absolute = self.root().join(&path);
             let Ok(metadata) = fs::symlink_metadata(&absolute) else { continue };
             let wanted = if metadata.is_dir() {
-                pending.extend(names_in(&absolute, &self.layout).ok()?.iter().map(|name| path.join(name)));
+                pending.extend(
+                    names_in(&absolute, &self.layout).ok()?.iter().map(|name| path.join(name)),
+                );
                 Wanted::Directory
             } else if metadata.is_symlink() {
                 Wanted::Link(fs::read_link(&absolute).ok()?)
             } else if metadata.is_file() && fs::File::open(&absolute).is_ok() {
                 bytes += metadata.len();
-                Wanted::File { version: Version::Stamped(Stamp::of(&metadata)), executable: is_executable(&metadata) }
+                Wanted::File {
+                    version: Version::Stamped(Stamp::of(&metadata)),
+                    executable: is_executable(&metadata),
+                }
             } else {
                 Wanted::InPlace
             };

@@ -50,11 +50,20 @@ impl<'a> Slot<'a> {
     pub fn open(snapshot: &'a Snapshot, name: &str) -> Result<Self> {
         let (overrides, spared, folders) = Default::default();
         let root = snapshot.copy_root(name);
-        let mut slot = Self { snapshot, name: name.into(), root, index: Index::new(), overrides, spared, folders };
+        let mut slot = Self {
+            snapshot,
+            name: name.into(),
+            root,
+            index: Index::new(),
+            overrides,
+            spared,
+            folders,
+        };
         slot.index = load_index(&slot.folder().join("files.json"));
         slot.unlink_neighbours();
         for folder in [&slot.root, &slot.target_dir()] {
-            fs::create_dir_all(folder).with_context(|| format!("cannot create {}", folder.display()))?;
+            fs::create_dir_all(folder)
+                .with_context(|| format!("cannot create {}", folder.display()))?;
         }
         Ok(slot)
     }
@@ -76,7 +85,12 @@ impl<'a> Slot<'a> {
 
     /// What tells the paths of this copy apart.
     pub fn places(&self) -> super::Places<'a> {
-        super::Places::new(self.snapshot, self.snapshot.mirror(&self.name), self.root.clone(), self.target_dir())
+        super::Places::new(
+            self.snapshot,
+            self.snapshot.mirror(&self.name),
+            self.root.clone(),
+            self.target_dir(),
+        )
     }
 
     /// Makes the copy the snapshot with these overrides, and returns the paths that changed.
@@ -99,11 +113,18 @@ impl<'a> Slot<'a> {
             changed.extend(matches!(wanted, Wanted::File { .. }).then_some(path));
         }
         if !changed.is_empty() {
-            save_index(&self.folder().join("files.json"), &self.index).with_context(|| self.cannot_write("".as_ref()))?;
+            save_index(&self.folder().join("files.json"), &self.index)
+                .with_context(|| self.cannot_write("".as_ref()))?;
         }
-        let stamped = |folder: PathBuf| Some((fs::metadata(self.root.join(&folder)).ok().map(|m| Stamp::of(&m))?, folder));
-        let folders = self.snapshot.plan().wanted.iter().filter(|(_, wanted)| **wanted == Wanted::Directory);
-        self.folders = folders.filter_map(|(folder, _)| stamped(folder.clone())).map(|(stamp, folder)| (folder, stamp)).collect();
+        let stamped = |folder: PathBuf| {
+            Some((fs::metadata(self.root.join(&folder)).ok().map(|m| Stamp::of(&m))?, folder))
+        };
+        let folders =
+            self.snapshot.plan().wanted.iter().filter(|(_, wanted)| **wanted == Wanted::Directory);
+        self.folders = folders
+            .filter_map(|(folder, _)| stamped(folder.clone()))
+            .map(|(stamp, folder)| (folder, stamp))
+            .collect();
         Ok(changed)
     }
 
@@ -118,17 +139,24 @@ impl<'a> Slot<'a> {
     pub fn is_disturbed(&self) -> bool {
         let survey = self.survey();
         let moved = |(folder, stamp)| self.folders.get(folder).is_some_and(|then| then != stamp);
-        !survey.unwanted.is_empty() || !survey.missing.is_empty() || survey.folders.iter().any(moved)
+        !survey.unwanted.is_empty()
+            || !survey.missing.is_empty()
+            || survey.folders.iter().any(moved)
     }
 
     /// The answer to a question in this copy.
     pub fn input(&self, spot: &Spot) -> Input {
         let mut input = self.snapshot.input(spot);
         if let Some(content) = self.overrides.get(&spot.path) {
-            input.fact = content.as_deref().map_or(Fact::Missing, |bytes| Fact::File(Address::of_bytes(bytes)));
+            input.fact = content
+                .as_deref()
+                .map_or(Fact::Missing, |bytes| Fact::File(Address::of_bytes(bytes)));
         } else if spot.question == Question::Listing {
             let appears = |path: &Path| !self.snapshot.plan().wanted.contains_key(path);
-            let moved = self.overrides.iter().filter(|(path, content)| Path::new(path).starts_with(&spot.path) && (content.is_none() || appears(path.as_ref())));
+            let moved = self.overrides.iter().filter(|(path, content)| {
+                Path::new(path).starts_with(&spot.path)
+                    && (content.is_none() || appears(path.as_ref()))
+            });
             let moved: Vec<_> = moved.map(|(path, _)| path).collect();
             if !moved.is_empty() {
                 input.fact = Fact::Listing(Address::of(&(&input, moved)));
@@ -139,14 +167,22 @@ impl<'a> Slot<'a> {
 
     fn wanted(&self) -> BTreeMap<&Path, Wanted> {
         let plan = self.snapshot.plan().wanted.iter();
-        let mut wanted: BTreeMap<&Path, Wanted> = plan.map(|(path, wanted)| (path.as_path(), wanted.clone())).collect();
+        let mut wanted: BTreeMap<&Path, Wanted> =
+            plan.map(|(path, wanted)| (path.as_path(), wanted.clone())).collect();
         for (path, content) in &self.overrides {
             let path = Path::new(path);
-            let executable = matches!(wanted.remove(path), Some(Wanted::File { executable: true, .. }));
+            let executable =
+                matches!(wanted.remove(path), Some(Wanted::File { executable: true, .. }));
             if let Some(content) = content {
                 // No write may pass through a link to the user's own files.
                 wanted.extend(path.ancestors().skip(1).map(|folder| (folder, Wanted::Directory)));
-                wanted.insert(path, Wanted::File { version: Version::Content(Address::of_bytes(content)), executable });
+                wanted.insert(
+                    path,
+                    Wanted::File {
+                        version: Version::Content(Address::of_bytes(content)),
+                        executable,
+                    },
+                );
             }
         }
         // For tests that name `target/debug/…` outright.
@@ -161,10 +197,14 @@ impl<'a> Slot<'a> {
         let mut pending = vec![PathBuf::new()];
         while let Some(folder) = pending.pop() {
             let absolute = self.root.join(&folder);
-            survey.folders.extend(fs::metadata(&absolute).map(|metadata| (folder.clone(), Stamp::of(&metadata))));
+            survey.folders.extend(
+                fs::metadata(&absolute).map(|metadata| (folder.clone(), Stamp::of(&metadata))),
+            );
             for entry in fs::read_dir(absolute).into_iter().flatten().flatten() {
                 let path = folder.join(entry.file_name());
-                let holds = |wanted: &Wanted| entry.metadata().is_ok_and(|metadata| self.holds(&path, wanted, &metadata));
+                let holds = |wanted: &Wanted| {
+                    entry.metadata().is_ok_and(|metadata| self.holds(&path, wanted, &metadata))
+                };
                 if self.spared.contains(&path) || wanted.get(path.as_path()).is_some_and(holds) {
                     if wanted.remove(path.as_path()) == Some(Wanted::Directory) {
                         pending.push(path);
@@ -180,23 +220,35 @@ impl<'a> Slot<'a> {
 
     fn holds(&self, path: &Path, wanted: &Wanted, found: &fs::Metadata) -> bool {
         match wanted {
-            &Wanted::File { version, executable } => self.index.get(&slashed(path)) == Some(&(version, executable, Stamp::of(found))),
+            &Wanted::File { version, executable } => {
+                self.index.get(&slashed(path)) == Some(&(version, executable, Stamp::of(found)))
+            }
             Wanted::Directory => found.is_dir() && !found.permissions().readonly(),
-            Wanted::Link(_) | Wanted::InPlace => fs::read_link(self.root.join(path)).ok() == self.link_target(path, wanted),
+            Wanted::Link(_) | Wanted::InPlace => {
+                fs::read_link(self.root.join(path)).ok() == self.link_target(path, wanted)
+            }
         }
     }
 
     fn link_target(&self, path: &Path, wanted: &Wanted) -> Option<PathBuf> {
         match wanted {
-            Wanted::Link(target) if target.starts_with(self.snapshot.scratch()) => Some(target.clone()),
+            Wanted::Link(target) if target.starts_with(self.snapshot.scratch()) => {
+                Some(target.clone())
+            }
             // An absolute link would lead back to the user's own file.
             Wanted::Link(target) if target.is_absolute() => {
                 let real = dunce::canonicalize(target).unwrap_or_else(|_| target.clone());
-                Some(real.strip_prefix(self.snapshot.root()).map_or(target.clone(), |inside| self.root.join(inside)))
+                Some(
+                    real.strip_prefix(self.snapshot.root())
+                        .map_or(target.clone(), |inside| self.root.join(inside)),
+                )
             }
             Wanted::Link(target) => {
                 let real = dunce::canonicalize(self.snapshot.root().join(path)).ok();
-                Some(real.filter(|real| !real.starts_with(self.snapshot.root())).unwrap_or_else(|| target.clone()))
+                Some(
+                    real.filter(|real| !real.starts_with(self.snapshot.root()))
+                        .unwrap_or_else(|| target.clone()),
+                )
             }
             Wanted::InPlace => Some(self.snapshot.root().join(path)),
             Wanted::File { .. } | Wanted::Directory => None,
@@ -214,7 +266,10 @@ impl<'a> Slot<'a> {
         let create = || {
             let mut options = File::options();
             #[cfg(unix)]
-            std::os::unix::fs::OpenOptionsExt::mode(&mut options, if executable { 0o755 } else { 0o644 });
+            std::os::unix::fs::OpenOptionsExt::mode(
+                &mut options,
+                if executable { 0o755 } else { 0o644 },
+            );
             options.write(true).create(true).truncate(true).open(&destination)
         };
         let mut file = create()?;
@@ -223,16 +278,26 @@ impl<'a> Slot<'a> {
             file.write_all(content)?;
         } else {
             let mut copied = None;
-            for source in self.snapshot.sources(path).iter().filter(|source| **source != destination).flat_map(File::open) {
+            for source in self
+                .snapshot
+                .sources(path)
+                .iter()
+                .filter(|source| **source != destination)
+                .flat_map(File::open)
+            {
                 if copied.is_some() {
                     file = create()?;
                 }
                 copied = Some(copy_hashed(source, &file)?);
-                if matches!(version, Version::Stamped(_)) || copied.map(Version::Content) == Some(version) {
+                if matches!(version, Version::Stamped(_))
+                    || copied.map(Version::Content) == Some(version)
+                {
                     break;
                 }
             }
-            if matches!(version, Version::Content(content) if copied != Some(content)) || copied.is_none() {
+            if matches!(version, Version::Content(content) if copied != Some(content))
+                || copied.is_none()
+            {
                 self.snapshot.note_moved(path);
                 version = Version::Content(copied.unwrap_or(Address::of_bytes(&[])));
             }
@@ -270,7 +335,8 @@ impl Drop for Slot<'_> {
     /// Leaves no link that would lead a backup or an indexer out of the target directory.
     fn drop(&mut self) {
         self.unlink_neighbours();
-        let in_place = self.snapshot.plan().wanted.iter().filter(|(_, wanted)| **wanted == Wanted::InPlace);
+        let in_place =
+            self.snapshot.plan().wanted.iter().filter(|(_, wanted)| **wanted == Wanted::InPlace);
         for (path, _) in in_place {
             let _ = remove(&self.root.join(path));
         }

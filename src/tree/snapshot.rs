@@ -49,7 +49,10 @@ impl Layout {
 /// Something that is not git-ignored.
 #[derive(Debug)]
 pub(super) enum Entry {
-    File { content: Address, executable: bool },
+    File {
+        content: Address,
+        executable: bool,
+    },
     Link(PathBuf),
     /// With the sorted names in it, git-ignored ones included.
     Directory(Vec<OsString>),
@@ -78,7 +81,9 @@ impl Snapshot {
         let mut layout = layout.clone();
         for path in layout.own_files.iter_mut().chain(&mut layout.secrets) {
             // The folder alone: a file that is a link must keep its own name.
-            if let (Some(Ok(folder)), Some(name)) = (path.parent().map(dunce::canonicalize), path.file_name()) {
+            if let (Some(Ok(folder)), Some(name)) =
+                (path.parent().map(dunce::canonicalize), path.file_name())
+            {
                 *path = folder.join(name);
             }
         }
@@ -88,7 +93,8 @@ impl Snapshot {
         let taken = SystemTime::now();
         let digests = Digests::load(layout.scratch.join("digests.json"));
         let entries = walk(&layout, &digests)?;
-        let own: HashSet<_> = layout.own_files.iter().flat_map(|path| path.strip_prefix(&layout.root)).collect();
+        let own: HashSet<_> =
+            layout.own_files.iter().flat_map(|path| path.strip_prefix(&layout.root)).collect();
         let mut checked_out = HashSet::from([PathBuf::new()]);
         let mut checkout = Vec::new();
         for (path, entry) in &entries {
@@ -106,7 +112,17 @@ impl Snapshot {
         let state = State { checkout: checkout.into_iter().collect(), ..State::default() };
         let (plan, moved) = Default::default();
         let checkout_address = state.checkout_address();
-        Ok(Self { layout, taken, entries, digests, plan, moved, checkout: state.checkout, checked_out, checkout_address })
+        Ok(Self {
+            layout,
+            taken,
+            entries,
+            digests,
+            plan,
+            moved,
+            checkout: state.checkout,
+            checked_out,
+            checkout_address,
+        })
     }
 
     /// The workspace root.
@@ -128,7 +144,11 @@ impl Snapshot {
     /// The content that the walk saw at a path from the root.
     pub fn read(&self, path: &str) -> Option<Vec<u8>> {
         let absolute = self.layout.root.join(path);
-        if absolute.ancestors().take_while(|folder| *folder != self.root()).any(|part| self.layout.hides(part)) {
+        if absolute
+            .ancestors()
+            .take_while(|folder| *folder != self.root())
+            .any(|part| self.layout.hides(part))
+        {
             return None;
         }
         let Some(Entry::File { content, .. }) = self.entries.get(Path::new(path)) else {
@@ -145,7 +165,8 @@ impl Snapshot {
     pub fn resolve(&self, path: &str) -> Option<String> {
         let absolute = self.layout.root.join(path);
         // A file that an edit creates does not exist yet.
-        let (existing, real) = absolute.ancestors().find_map(|part| Some((part, dunce::canonicalize(part).ok()?)))?;
+        let (existing, real) =
+            absolute.ancestors().find_map(|part| Some((part, dunce::canonicalize(part).ok()?)))?;
         let rest = absolute.strip_prefix(existing).ok()?;
         let plain = rest.components().all(|part| matches!(part, std::path::Component::Normal(_)));
         let inside = real.strip_prefix(self.root()).ok().filter(|_| plain)?;
@@ -180,9 +201,17 @@ impl Entry {
     }
 
     /// Absent for what has no content to copy, such as a socket.
-    pub(super) fn read(path: &Path, layout: &Layout, digests: &Digests, metadata: &fs::Metadata) -> io::Result<Option<Self>> {
+    pub(super) fn read(
+        path: &Path,
+        layout: &Layout,
+        digests: &Digests,
+        metadata: &fs::Metadata,
+    ) -> io::Result<Option<Self>> {
         Ok(if metadata.is_file() {
-            Some(Self::File { content: digests.of(path, metadata)?, executable: is_executable(metadata) })
+            Some(Self::File {
+                content: digests.of(path, metadata)?,
+                executable: is_executable(metadata),
+            })
         } else if metadata.is_symlink() {
             Some(Self::Link(fs::read_link(path)?))
         } else if metadata.is_dir() {
@@ -219,18 +248,34 @@ fn walk(layout: &Layout, digests: &Digests) -> Result<HashMap<PathBuf, Entry>> {
     walker.current_dir(&layout.root).build_parallel().run(|| {
         Box::new(|entry: Result<DirEntry, ignore::Error>| {
             // What cannot be walked is treated as git-ignored: looked at only if something reads it.
-            let Some(entry) = entry.ok().filter(|entry| entry.depth() == 0 || !layout.hides(entry.path())) else {
+            let Some(entry) =
+                entry.ok().filter(|entry| entry.depth() == 0 || !layout.hides(entry.path()))
+            else {
                 return WalkState::Skip;
             };
             let path = entry.path();
             let metadata = fs::symlink_metadata(path);
             match metadata.and_then(|metadata| Entry::read(path, layout, digests, &metadata)) {
-                Ok(Some(Entry::Directory(names))) if entry.depth() > 0 && names.iter().any(|name| name == "CACHEDIR.TAG") => {
+                Ok(Some(Entry::Directory(names)))
+                    if entry.depth() > 0 && names.iter().any(|name| name == "CACHEDIR.TAG") =>
+                {
                     return WalkState::Skip;
                 }
-                Ok(Some(entry)) => drop(sender.send(Ok((path.strip_prefix(&layout.root).unwrap_or(path).to_owned(), entry)))),
-                Err(error) if !matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::PermissionDenied) => {
-                    drop(sender.send(Err(error).with_context(|| format!("cannot read {}", path.display()))));
+                Ok(Some(entry)) => {
+                    drop(sender.send(Ok((
+                        path.strip_prefix(&layout.root).unwrap_or(path).to_owned(),
+                        entry,
+                    ))))
+                }
+                Err(error)
+                    if !matches!(
+                        error.kind(),
+                        io::ErrorKind::NotFound | io::ErrorKind::PermissionDenied
+                    ) =>
+                {
+                    drop(sender.send(
+                        Err(error).with_context(|| format!("cannot read {}", path.display())),
+                    ));
                 }
                 Ok(None) | Err(_) => return WalkState::Skip,
             }

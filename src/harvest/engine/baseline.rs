@@ -54,10 +54,17 @@ impl PlainBuild<'_> {
 
     fn matches<'b>(&self, test: &str, among: &'b [Binary]) -> Vec<(&'b Binary, Box<dyn Probe>)> {
         let find = |binary: &Binary, listing: &Listing| match binary.target {
-            Target::Doc => Doctests::find(listing, test).map(|probe| Box::new(probe) as Box<dyn Probe>),
+            Target::Doc => {
+                Doctests::find(listing, test).map(|probe| Box::new(probe) as Box<dyn Probe>)
+            }
             _ => listing.test(test).map(|probe| Box::new(probe) as Box<dyn Probe>),
         };
-        among.iter().filter_map(|binary| Some((binary, find(binary, self.listings.get(binary)?.as_ref().ok()?)?))).collect()
+        among
+            .iter()
+            .filter_map(|binary| {
+                Some((binary, find(binary, self.listings.get(binary)?.as_ref().ok()?)?))
+            })
+            .collect()
     }
 
     fn failure<'b>(&'b self, among: &'b [Binary]) -> Option<(&'b Binary, &'b BuildFailure)> {
@@ -80,15 +87,24 @@ impl<'a> Session<'a> {
     }
 
     fn build_plain(&self, lane: usize) -> Result<PlainBuild<'a>, Halted> {
-        let mut bench = self.open_bench(&format!("{}{}", Slot::FIRST, self.work.lanes[lane]), false)?;
+        let mut bench =
+            self.open_bench(&format!("{}{}", Slot::FIRST, self.work.lanes[lane]), false)?;
         self.load(&mut bench, Overrides::new())?;
         let longest = self.longest_build(lane).unwrap_or_default();
         let mut plain = PlainBuild { bench, longest, listings: BTreeMap::new() };
-        let subjects = || self.work.subjects.iter().enumerate().filter(|(_, subject)| subject.lane == lane);
-        self.build_and_list(&mut plain, subjects().map(|(index, subject)| (index, subject.search.likely.as_slice())).collect())?;
-        let is_lost = |test: &str, likely| plain.matches(test, likely).is_empty() && plain.failure(likely).is_none();
-        let lost = subjects().filter(|(_, subject)| is_lost(&subject.check.name(), &subject.search.likely));
-        let lost = lost.map(|(index, subject)| (index, subject.search.unlikely.as_slice())).collect();
+        let subjects =
+            || self.work.subjects.iter().enumerate().filter(|(_, subject)| subject.lane == lane);
+        self.build_and_list(
+            &mut plain,
+            subjects().map(|(index, subject)| (index, subject.search.likely.as_slice())).collect(),
+        )?;
+        let is_lost = |test: &str, likely| {
+            plain.matches(test, likely).is_empty() && plain.failure(likely).is_none()
+        };
+        let lost = subjects()
+            .filter(|(_, subject)| is_lost(&subject.check.name(), &subject.search.likely));
+        let lost =
+            lost.map(|(index, subject)| (index, subject.search.unlikely.as_slice())).collect();
         self.build_and_list(&mut plain, lost)?;
         self.keep_resolution(&plain.bench);
         if plain.bench.build_time > plain.longest {
@@ -98,7 +114,11 @@ impl<'a> Session<'a> {
         Ok(plain)
     }
 
-    fn build_and_list(&self, plain: &mut PlainBuild<'a>, wanted: Vec<(usize, &[Binary])>) -> Result<(), Halted> {
+    fn build_and_list(
+        &self,
+        plain: &mut PlainBuild<'a>,
+        wanted: Vec<(usize, &[Binary])>,
+    ) -> Result<(), Halted> {
         let mut askers: BTreeMap<&Binary, Vec<usize>> = BTreeMap::new();
         for (subject, binaries) in wanted {
             for binary in binaries.iter().filter(|binary| !plain.listings.contains_key(binary)) {
@@ -106,8 +126,12 @@ impl<'a> Session<'a> {
             }
         }
         let payers = |binaries: &[&Binary]| {
-            let subjects: BTreeSet<_> = binaries.iter().flat_map(|binary| &askers[binary]).collect();
-            subjects.into_iter().flat_map(|&subject| self.work.subjects[subject].tasks.clone()).collect::<Vec<_>>()
+            let subjects: BTreeSet<_> =
+                binaries.iter().flat_map(|binary| &askers[binary]).collect();
+            subjects
+                .into_iter()
+                .flat_map(|&subject| self.work.subjects[subject].tasks.clone())
+                .collect::<Vec<_>>()
         };
         let mut groups = by_selection(askers.keys().copied());
         for group in &groups {
@@ -118,9 +142,17 @@ impl<'a> Session<'a> {
         while let Some(group) = groups.pop() {
             match self.build(&mut plain.bench, &group, PLAIN_BUILD_TIME, &payers(&group))? {
                 Ok(()) => {}
-                Err(BuildFailure::Refused(text)) => return Err(self.halt(anyhow!("cargo cannot build {}:\n{}", group[0], plain.bench.excerpt(&text).unwrap_or_default()))),
+                Err(BuildFailure::Refused(text)) => {
+                    return Err(self.halt(anyhow!(
+                        "cargo cannot build {}:\n{}",
+                        group[0],
+                        plain.bench.excerpt(&text).unwrap_or_default()
+                    )));
+                }
                 // One broken target must not hide the others.
-                Err(_) if group.len() > 1 => groups.extend(group.into_iter().map(|binary| vec![binary])),
+                Err(_) if group.len() > 1 => {
+                    groups.extend(group.into_iter().map(|binary| vec![binary]))
+                }
                 Err(failure) => drop(plain.listings.insert(group[0].clone(), Err(failure))),
             }
         }
@@ -130,7 +162,14 @@ impl<'a> Session<'a> {
                 Some(listing) => listing,
                 None => {
                     let (bench, subject, payers) = (&plain.bench, subjects[0], &payers(&[binary]));
-                    let stage = Stage { bench, subject, binary: Some(binary), limits: self.plain_limits(subject), arm: None, payers };
+                    let stage = Stage {
+                        bench,
+                        subject,
+                        binary: Some(binary),
+                        limits: self.plain_limits(subject),
+                        arm: None,
+                        payers,
+                    };
                     self.undisturbed(stage, &Listing::ask, |_| true)?.seen
                 }
             };
@@ -140,7 +179,10 @@ impl<'a> Session<'a> {
     }
 
     fn plain_limits(&self, subject: usize) -> Limits {
-        Limits { time: self.work.subjects[subject].check.timeout.unwrap_or(CHECK_TIME), memory: physical_memory().map(|memory| memory / 2) }
+        Limits {
+            time: self.work.subjects[subject].check.timeout.unwrap_or(CHECK_TIME),
+            memory: physical_memory().map(|memory| memory / 2),
+        }
     }
 
     /// The subject's pass; absent, and reported as such, when there is none.
@@ -160,7 +202,10 @@ impl<'a> Session<'a> {
         let subject = &self.work.subjects[index];
         for &earlier in &subject.after {
             if self.baseline(earlier)?.is_none() {
-                return Ok(Err(Stumble::new(CheckOutcome::Skipped, "an earlier check of this clause did not pass")));
+                return Ok(Err(Stumble::new(
+                    CheckOutcome::Skipped,
+                    "an earlier check of this clause did not pass",
+                )));
             }
         }
         match &subject.check.kind {
@@ -170,51 +215,111 @@ impl<'a> Session<'a> {
 
     fn locate_test(&self, index: usize, test: &str) -> Result<Result<Located, Stumble>, Halted> {
         let subject = &self.work.subjects[index];
-        let (plain, search, place) = (self.plain(subject.lane)?, &subject.search, &subject.check.place);
+        let (plain, search, place) =
+            (self.plain(subject.lane)?, &subject.search, &subject.check.place);
         let mut matches = plain.matches(test, &search.likely);
         if matches.is_empty() && plain.failure(&search.likely).is_none() {
             matches = plain.matches(test, &search.unlikely);
         }
         if matches.len() > 1 {
-            let places = matches.iter().map(|(binary, _)| format!("\n  package = \"{}\", target = \"{}\"", binary.selection.package, binary.target));
+            let places = matches.iter().map(|(binary, _)| {
+                format!(
+                    "\n  package = \"{}\", target = \"{}\"",
+                    binary.selection.package, binary.target
+                )
+            });
             let places: String = places.collect();
             return Err(self.halt(anyhow!("{}:{}: the test `{test}` is in several targets; add one of these to the check:{places}", place.file, place.line)));
         }
         if let Some((binary, probe)) = matches.pop() {
             return Ok(Ok((probe, Some(binary.clone()))));
         }
-        if let Some((binary, failure)) = plain.failure(&search.likely).or(plain.failure(&search.unlikely)) {
-            let outcome = if matches!(failure, BuildFailure::Over(_)) { CheckOutcome::Timeout } else { CheckOutcome::BuildFailed };
-            return Ok(Err(Stumble { outcome, reason: format!("{binary} does not build"), output: plain.bench.excerpt(&failure.text()) }));
+        if let Some((binary, failure)) =
+            plain.failure(&search.likely).or(plain.failure(&search.unlikely))
+        {
+            let outcome = if matches!(failure, BuildFailure::Over(_)) {
+                CheckOutcome::Timeout
+            } else {
+                CheckOutcome::BuildFailed
+            };
+            return Ok(Err(Stumble {
+                outcome,
+                reason: format!("{binary} does not build"),
+                output: plain.bench.excerpt(&failure.text()),
+            }));
         }
-        let listed = search.likely.iter().chain(&search.unlikely).filter_map(|binary| Some((binary, plain.listings.get(binary)?.as_ref().ok()?)));
+        let listed = search
+            .likely
+            .iter()
+            .chain(&search.unlikely)
+            .filter_map(|binary| Some((binary, plain.listings.get(binary)?.as_ref().ok()?)));
         let names = listed.flat_map(|(binary, listing)| match binary.target {
             Target::Doc => Doctests::items(listing).collect(),
             _ => listing.names.clone(),
         });
-        let likeness = |name: &String| if name.ends_with(&format!("::{test}")) { 1.0 } else { strsim::normalized_damerau_levenshtein(name, test) };
-        let nearest = names.map(|name| (likeness(&name), name)).filter(|(likeness, _)| *likeness > 0.6).max_by(|a, b| a.0.total_cmp(&b.0));
+        let likeness = |name: &String| {
+            if name.ends_with(&format!("::{test}")) {
+                1.0
+            } else {
+                strsim::normalized_damerau_levenshtein(name, test)
+            }
+        };
+        let nearest = names
+            .map(|name| (likeness(&name), name))
+            .filter(|(likeness, _)| *likeness > 0.6)
+            .max_by(|a, b| a.0.total_cmp(&b.0));
         let hint = match (nearest, &search.missing_feature) {
             (Some((_, name)), _) => format!("; did you mean `{name}`?"),
-            (None, Some(feature)) => format!("; a target that needs the feature `{feature}` was left out"),
+            (None, Some(feature)) => {
+                format!("; a target that needs the feature `{feature}` was left out")
+            }
             (None, None) => " in this build".into(),
         };
         Ok(Err(Stumble::new(CheckOutcome::NotRun, format!("there is no test `{test}`{hint}"))))
     }
 
-    fn first_runs(&self, subject: usize, (probe, binary): Located) -> Result<(Option<Baseline>, Result<Pass, Stumble>, super::site::Trail), Halted> {
-        let run = self.run_plain(subject, &*probe, binary.as_ref(), &self.work.subjects[subject].tasks)?;
+    fn first_runs(
+        &self,
+        subject: usize,
+        (probe, binary): Located,
+    ) -> Result<(Option<Baseline>, Result<Pass, Stumble>, super::site::Trail), Halted> {
+        let run =
+            self.run_plain(subject, &*probe, binary.as_ref(), &self.work.subjects[subject].tasks)?;
         let (outcome, reason) = match run.seen.verdict.clone() {
             Verdict::Passed => {
                 let plain = self.plain_limits(subject);
-                let time = self.work.subjects[subject].check.timeout.unwrap_or(Duration::from_secs(5) + 10 * run.wall);
+                let time = self.work.subjects[subject]
+                    .check
+                    .timeout
+                    .unwrap_or(Duration::from_secs(5) + 10 * run.wall);
                 let memory = plain.memory.map(|most| most.min((1 << 30) + 4 * run.peak_memory));
-                let pass = Pass { location: binary.as_ref().map(Binary::to_string), seen: run.seen };
-                return Ok((Some(Baseline { probe, binary, limits: Limits { time, memory }, opened: run.opened }), Ok(pass), run.trail));
+                let pass =
+                    Pass { location: binary.as_ref().map(Binary::to_string), seen: run.seen };
+                return Ok((
+                    Some(Baseline {
+                        probe,
+                        binary,
+                        limits: Limits { time, memory },
+                        opened: run.opened,
+                    }),
+                    Ok(pass),
+                    run.trail,
+                ));
             }
-            Verdict::Failed(signal) => match self.run_plain(subject, &*probe, binary.as_ref(), &self.work.subjects[subject].tasks)?.seen.verdict {
-                Verdict::Passed => (CheckOutcome::Flaky, "it failed, and then passed on the same code".into()),
-                _ => (CheckOutcome::Failed, signal.map_or("it failed".into(), |signal| format!("it was ended by signal {signal}"))),
+            Verdict::Failed(signal) => match self
+                .run_plain(subject, &*probe, binary.as_ref(), &self.work.subjects[subject].tasks)?
+                .seen
+                .verdict
+            {
+                Verdict::Passed => {
+                    (CheckOutcome::Flaky, "it failed, and then passed on the same code".into())
+                }
+                _ => (
+                    CheckOutcome::Failed,
+                    signal.map_or("it failed".into(), |signal| {
+                        format!("it was ended by signal {signal}")
+                    }),
+                ),
             },
             Verdict::Unbuildable => (CheckOutcome::BuildFailed, "it does not build".into()),
             Verdict::NotRun(reason) => (CheckOutcome::NotRun, reason),
@@ -224,8 +329,17 @@ impl<'a> Session<'a> {
         Ok((None, Err(Stumble { outcome, reason, output }), run.trail))
     }
 
-    pub(super) fn run_plain(&self, subject: usize, probe: &dyn Probe, binary: Option<&Binary>, payers: &[usize]) -> Result<Run, Halted> {
+    pub(super) fn run_plain(
+        &self,
+        subject: usize,
+        probe: &dyn Probe,
+        binary: Option<&Binary>,
+        payers: &[usize],
+    ) -> Result<Run, Halted> {
         let bench = &self.plain(self.work.subjects[subject].lane)?.bench;
-        self.observe(Stage { bench, subject, binary, limits: self.plain_limits(subject), arm: None, payers }, probe)
+        self.observe(
+            Stage { bench, subject, binary, limits: self.plain_limits(subject), arm: None, payers },
+            probe,
+        )
     }
 }

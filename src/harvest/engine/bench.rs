@@ -58,7 +58,8 @@ impl Watch for Watcher<'_, '_> {
             Place::Fixed => false,
             Place::Output(output) => {
                 let is_private = |name| name == "incremental" || name == ".fingerprint";
-                output.extension().is_none_or(|extension| extension != "o") && !output.iter().any(is_private)
+                output.extension().is_none_or(|extension| extension != "o")
+                    && !output.iter().any(is_private)
             }
             Place::Neighbour(real) => {
                 self.bench.places.provide(&real);
@@ -86,7 +87,15 @@ impl<'a> Session<'a> {
         let (root, target_dir, shims) = (slot.root().into(), slot.target_dir(), self.shims.clone());
         let bench = Bench {
             places: slot.places(),
-            builder: Builder { workspace: setup.workspace, environment: setup.environment, root, target_dir, shims, cap_lints, jobs: setup.jobs },
+            builder: Builder {
+                workspace: setup.workspace,
+                environment: setup.environment,
+                root,
+                target_dir,
+                shims,
+                cap_lints,
+                jobs: setup.jobs,
+            },
             units: Units::load(&slot),
             slot: Mutex::new(slot),
             built: BTreeMap::new(),
@@ -112,7 +121,9 @@ impl<'a> Session<'a> {
         let _ = fs::remove_dir_all(slot.target_dir().join("tmp"));
         let _ = fs::create_dir(slot.target_dir().join("tmp"));
         // Unobserved, any macro or build script may have read any file.
-        if !self.observes && changed.iter().any(|path| path.extension().is_none_or(|extension| extension != "rs")) {
+        if !self.observes
+            && changed.iter().any(|path| path.extension().is_none_or(|extension| extension != "rs"))
+        {
             slot.touch(|path| path.ends_with(".rs")).map_err(|error| self.halt(error))?;
         }
         bench.units.invalidate(&slot);
@@ -124,11 +135,21 @@ impl<'a> Session<'a> {
     }
 
     /// Builds targets of one selection, and adds them to `bench.built`.
-    pub(super) fn build(&self, bench: &mut Bench, binaries: &[&Binary], time: Duration, payers: &[usize]) -> Result<Result<(), BuildFailure>, Halted> {
-        let (docs, tests): (Vec<&Binary>, Vec<&Binary>) = binaries.iter().partition(|binary| binary.target == Target::Doc);
+    pub(super) fn build(
+        &self,
+        bench: &mut Bench,
+        binaries: &[&Binary],
+        time: Duration,
+        payers: &[usize],
+    ) -> Result<Result<(), BuildFailure>, Halted> {
+        let (docs, tests): (Vec<&Binary>, Vec<&Binary>) =
+            binaries.iter().partition(|binary| binary.target == Target::Doc);
         for group in [tests, docs].into_iter().filter(|group| !group.is_empty()) {
             let mut report = self.call_cargo(bench, &group, time, payers)?;
-            if bench.observed && report.failure.is_none() && self.forget_unobserved(bench, &report)? {
+            if bench.observed
+                && report.failure.is_none()
+                && self.forget_unobserved(bench, &report)?
+            {
                 report = self.call_cargo(bench, &group, time, payers)?;
                 bench.observed &= report.local.iter().all(|artifact| bench.knows(&artifact.files));
             }
@@ -136,17 +157,25 @@ impl<'a> Session<'a> {
             bench.dirty.store(false, Ordering::SeqCst);
             bench.dependencies.append(&mut report.foreign);
             match report.failure {
-                Some(BuildFailure::Machine(text)) => return Err(self.halt(anyhow!("the build failed for a reason outside the code:\n{text}"))),
+                Some(BuildFailure::Machine(text)) => {
+                    return Err(self
+                        .halt(anyhow!("the build failed for a reason outside the code:\n{text}")));
+                }
                 Some(failure) => return Ok(Err(failure)),
                 None => {}
             }
             for binary in group {
                 let built = if binary.target == Target::Doc {
-                    Built { launcher: bench.builder.doctests(&binary.selection), listing: Some(Listing::read(&report.text)) }
+                    Built {
+                        launcher: bench.builder.doctests(&binary.selection),
+                        listing: Some(Listing::read(&report.text)),
+                    }
                 } else if let Some(launch) = report.launches.get(&binary.target) {
                     Built { launcher: bench.builder.launcher(launch), listing: None }
                 } else {
-                    return Ok(Err(BuildFailure::Refused(format!("cargo built no test binary for {binary}"))));
+                    return Ok(Err(BuildFailure::Refused(format!(
+                        "cargo built no test binary for {binary}"
+                    ))));
                 };
                 bench.built.insert(binary.clone(), built);
             }
@@ -154,7 +183,13 @@ impl<'a> Session<'a> {
         Ok(Ok(()))
     }
 
-    fn call_cargo(&self, bench: &mut Bench, group: &[&Binary], time: Duration, payers: &[usize]) -> Result<BuildReport, Halted> {
+    fn call_cargo(
+        &self,
+        bench: &mut Bench,
+        group: &[&Binary],
+        time: Duration,
+        payers: &[usize],
+    ) -> Result<BuildReport, Halted> {
         let selection = &group[0].selection;
         let command = if group[0].target == Target::Doc {
             let mut command = bench.builder.doctests(selection).command();
@@ -163,9 +198,19 @@ impl<'a> Session<'a> {
         } else {
             bench.builder.binaries(selection, group.iter().map(|binary| &binary.target))
         };
-        let cannot_record = |error| self.halt(anyhow!("cannot write to {}: {error}", self.setup.snapshot.scratch().display()));
+        let cannot_record = |error| {
+            self.halt(anyhow!(
+                "cannot write to {}: {error}",
+                self.setup.snapshot.scratch().display()
+            ))
+        };
         bench.units.begin_build().map_err(cannot_record)?;
-        let finished = self.step(command, Limits { time, memory: None }, &Watcher { bench, is_cargo: true }, payers)?;
+        let finished = self.step(
+            command,
+            Limits { time, memory: None },
+            &Watcher { bench, is_cargo: true },
+            payers,
+        )?;
         let finished = finished.context("cannot run cargo").map_err(|error| self.halt(error))?;
         bench.units.record(finished.trace.as_ref(), &lock(&bench.slot)).map_err(cannot_record)?;
         bench.observed &= finished.trace.is_some();
@@ -175,10 +220,17 @@ impl<'a> Session<'a> {
 
     /// Makes cargo compile again what it kept from a build whose reads we do not know.
     fn forget_unobserved(&self, bench: &Bench, report: &BuildReport) -> Result<bool, Halted> {
-        let unknown: Vec<_> = report.local.iter().filter(|artifact| !bench.knows(&artifact.files)).collect();
+        let unknown: Vec<_> =
+            report.local.iter().filter(|artifact| !bench.knows(&artifact.files)).collect();
         if !unknown.is_empty() {
-            unknown.iter().flat_map(|artifact| &artifact.files).for_each(|file| drop(fs::remove_file(file)));
-            let roots: BTreeSet<_> = unknown.iter().map(|artifact| path_from(bench.places.root(), &artifact.source)).collect();
+            unknown
+                .iter()
+                .flat_map(|artifact| &artifact.files)
+                .for_each(|file| drop(fs::remove_file(file)));
+            let roots: BTreeSet<_> = unknown
+                .iter()
+                .map(|artifact| path_from(bench.places.root(), &artifact.source))
+                .collect();
             let mut slot = lock(&bench.slot);
             slot.spare_changes();
             slot.touch(|path| roots.contains(path)).map_err(|error| self.halt(error))?;
@@ -188,9 +240,14 @@ impl<'a> Session<'a> {
 
     /// Covers what decides the versions of the dependencies.
     fn resolution(&self) -> Address {
-        let manifests = self.setup.workspace.members.iter().map(|member| path_from(Path::new(""), &Path::new(&member.folder).join("Cargo.toml")));
+        let manifests =
+            self.setup.workspace.members.iter().map(|member| {
+                path_from(Path::new(""), &Path::new(&member.folder).join("Cargo.toml"))
+            });
         let files = manifests.chain(["Cargo.toml".into(), LOCK_FILE.into()]);
-        Address::of(&files.map(|file| self.setup.snapshot.input(&Spot::content(file))).collect::<Vec<_>>())
+        Address::of(
+            &files.map(|file| self.setup.snapshot.input(&Spot::content(file))).collect::<Vec<_>>(),
+        )
     }
 
     /// Where cargo's own lock file is kept when the user's is missing or behind.
@@ -200,39 +257,70 @@ impl<'a> Session<'a> {
 
     /// Makes every other copy use the versions that this one resolved.
     pub(super) fn keep_resolution(&self, bench: &Bench) {
-        let (resolved, kept) = (fs::read(bench.places.root().join(LOCK_FILE)).ok(), self.resolved_lock());
-        if let Some(bytes) = resolved.filter(|bytes| Some(bytes) != self.setup.snapshot.read(LOCK_FILE).as_ref() && !kept.exists()) {
+        let (resolved, kept) =
+            (fs::read(bench.places.root().join(LOCK_FILE)).ok(), self.resolved_lock());
+        if let Some(bytes) = resolved.filter(|bytes| {
+            Some(bytes) != self.setup.snapshot.read(LOCK_FILE).as_ref() && !kept.exists()
+        }) {
             let staged = self.spare_path();
             let _ = fs::write(&staged, bytes).and_then(|()| fs::rename(staged, kept));
         }
     }
 
     /// Takes compiled dependencies over from the plain build, unless the copy already has them.
-    pub(super) fn seed<'s>(&self, bench: &Bench, lane: usize, selections: impl IntoIterator<Item = &'s Selection>) -> Result<(), Halted> {
+    pub(super) fn seed<'s>(
+        &self,
+        bench: &Bench,
+        lane: usize,
+        selections: impl IntoIterator<Item = &'s Selection>,
+    ) -> Result<(), Halted> {
         let file = lock(&bench.slot).folder().join("seeded.json");
         let mut seeded: BTreeSet<Address> = load_index(&file);
         let has_dependencies = |selection: &&Selection| {
             let mut members = self.setup.workspace.members.iter();
-            !selection.features.is_empty() || members.any(|member| member.name == selection.package && member.has_dependencies)
+            !selection.features.is_empty()
+                || members.any(|member| member.name == selection.package && member.has_dependencies)
         };
         let (count, resolution) = (seeded.len(), self.resolution());
-        let key = |selection: &Selection| Address::of(&(resolution, self.setup.environment.address, &selection.package, &selection.features, selection.no_default_features, selection.profile.as_deref().unwrap_or_default()));
+        let key = |selection: &Selection| {
+            Address::of(&(
+                resolution,
+                self.setup.environment.address,
+                &selection.package,
+                &selection.features,
+                selection.no_default_features,
+                selection.profile.as_deref().unwrap_or_default(),
+            ))
+        };
         seeded.extend(selections.into_iter().filter(has_dependencies).map(key));
         if seeded.len() > count {
             let plain = &self.plain(lane)?.bench;
-            let copied = cargo::seed(plain.places.target_dir(), bench.places.target_dir(), &plain.dependencies);
-            copied.and_then(|()| save_index(&file, &seeded)).context("cannot copy compiled dependencies").map_err(|error| self.halt(error))?;
+            let copied = cargo::seed(
+                plain.places.target_dir(),
+                bench.places.target_dir(),
+                &plain.dependencies,
+            );
+            copied
+                .and_then(|()| save_index(&file, &seeded))
+                .context("cannot copy compiled dependencies")
+                .map_err(|error| self.halt(error))?;
         }
         Ok(())
     }
 
     /// Everything that went into these outputs, with the files that configure cargo.
-    pub(super) fn sources_of(&self, bench: &Bench, outputs: BTreeSet<PathBuf>) -> Arc<BTreeSet<Spot>> {
+    pub(super) fn sources_of(
+        &self,
+        bench: &Bench,
+        outputs: BTreeSet<PathBuf>,
+    ) -> Arc<BTreeSet<Spot>> {
         let mut known = lock(&bench.sources);
         let sources = known.entry(outputs).or_insert_with_key(|outputs| {
             let mut spots = bench.units.sources_of(outputs);
             if !spots.is_empty() {
-                spots.extend(self.setup.workspace.configuration_files().into_iter().map(Spot::content));
+                spots.extend(
+                    self.setup.workspace.configuration_files().into_iter().map(Spot::content),
+                );
             }
             self.intern(spots)
         });
@@ -250,9 +338,15 @@ impl Bench<'_> {
     pub(super) fn excerpt(&self, text: &str) -> Option<String> {
         const END: usize = 2_000;
         let shown = |path: &Path| format!("{}{}", path.display(), std::path::MAIN_SEPARATOR);
-        let text = text.trim().replace(&shown(self.places.root()), "").replace(&shown(self.places.target_dir()), "target/");
+        let text = text
+            .trim()
+            .replace(&shown(self.places.root()), "")
+            .replace(&shown(self.places.target_dir()), "target/");
         let text = text.replace(&*self.places.root().to_string_lossy(), ".");
-        let lines: Vec<_> = text.lines().filter(|line| !line.starts_with("note: run with `RUST_BACKTRACE")).collect();
+        let lines: Vec<_> = text
+            .lines()
+            .filter(|line| !line.starts_with("note: run with `RUST_BACKTRACE"))
+            .collect();
         let characters: Vec<char> = lines.join("\n").chars().collect();
         let parts = match characters.len() {
             0 => return None,
@@ -264,7 +358,9 @@ impl Bench<'_> {
 }
 
 /// Binaries in the groups that one call of cargo can build.
-pub(super) fn by_selection<'b>(binaries: impl IntoIterator<Item = &'b Binary>) -> Vec<Vec<&'b Binary>> {
+pub(super) fn by_selection<'b>(
+    binaries: impl IntoIterator<Item = &'b Binary>,
+) -> Vec<Vec<&'b Binary>> {
     let binaries: Vec<_> = binaries.into_iter().collect::<BTreeSet<_>>().into_iter().collect();
     binaries.chunk_by(|a, b| a.selection == b.selection).map(<[_]>::to_vec).collect()
 }

@@ -40,11 +40,20 @@ impl Drop for Pass<'_> {
 }
 
 /// Calls `each` for every item, in order, on up to `threads` threads that may block freely.
-pub(super) fn for_each<T: Sync, E>(items: &[T], threads: usize, each: impl Fn(&T) -> Result<(), E> + Sync) {
+pub(super) fn for_each<T: Sync, E>(
+    items: &[T],
+    threads: usize,
+    each: impl Fn(&T) -> Result<(), E> + Sync,
+) {
     let next = AtomicUsize::new(0);
     thread::scope(|scope| {
         for _ in 0..threads.min(items.len()) {
-            scope.spawn(|| while items.get(next.fetch_add(1, Ordering::Relaxed)).is_some_and(|item| each(item).is_ok()) {});
+            scope.spawn(|| {
+                while items
+                    .get(next.fetch_add(1, Ordering::Relaxed))
+                    .is_some_and(|item| each(item).is_ok())
+                {}
+            });
         }
     });
 }

@@ -45,7 +45,11 @@ struct Words {
 
 impl Words {
     fn of(text: &str) -> Self {
-        let split = |line: &'_ str| line.split(|c: char| !c.is_alphanumeric() && c != '_').map(str::to_owned).collect::<Vec<_>>();
+        let split = |line: &'_ str| {
+            line.split(|c: char| !c.is_alphanumeric() && c != '_')
+                .map(str::to_owned)
+                .collect::<Vec<_>>()
+        };
         let (mut words, mut fenced) = (Self::default(), false);
         for line in text.lines().map(str::trim_start) {
             if line.starts_with("///") {
@@ -78,21 +82,46 @@ impl<'a> Lookup<'a> {
         let mut candidates = Vec::new();
         let mut search = Search::default();
         for member in &members {
-            for target in member.targets.iter().filter(|found| build.target.as_ref().is_none_or(|named| *named == found.target)) {
+            for target in member
+                .targets
+                .iter()
+                .filter(|found| build.target.as_ref().is_none_or(|named| *named == found.target))
+            {
                 match member.missing_feature(target, &build.features, !build.no_default_features) {
                     Some(feature) => search.missing_feature = Some(feature.into()),
                     None => candidates.push((*member, target)),
                 }
             }
         }
-        if let Some(target) = build.target.as_ref().filter(|_| candidates.is_empty() && search.missing_feature.is_none()) {
-            let known = members.iter().flat_map(|member| &member.targets).map(|found| format!("`{}`", found.target));
-            bail!("{}:{}: there is no target `{target}`; use one of {}", place.file, place.line, known.collect::<Vec<_>>().join(", "));
+        if let Some(target) = build
+            .target
+            .as_ref()
+            .filter(|_| candidates.is_empty() && search.missing_feature.is_none())
+        {
+            let known = members
+                .iter()
+                .flat_map(|member| &member.targets)
+                .map(|found| format!("`{}`", found.target));
+            bail!(
+                "{}:{}: there is no target `{target}`; use one of {}",
+                place.file,
+                place.line,
+                known.collect::<Vec<_>>().join(", ")
+            );
         }
         for &(member, found) in &candidates {
             let (features, profile) = (build.features.clone(), build.profile.clone());
-            let selection = Selection { package: member.name.clone(), features, no_default_features: build.no_default_features, profile };
-            let binary = Binary { selection, target: found.target.clone(), root_file: found.root_file.clone() };
+            let selection = Selection {
+                package: member.name.clone(),
+                features,
+                no_default_features: build.no_default_features,
+                profile,
+            };
+            let binary = Binary {
+                selection,
+                target: found.target.clone(),
+                root_file: found.root_file.clone(),
+            };
             search.needs_own_directory |= member.has_unhashed_outputs;
             if candidates.len() == 1 || self.mentions(member, found, test) {
                 search.likely.push(binary);
@@ -113,15 +142,27 @@ impl<'a> Lookup<'a> {
         if members.is_empty() {
             if let Some(name) = &check.build.package {
                 let known: Vec<_> = all.iter().map(|member| format!("`{}`", member.name)).collect();
-                bail!("{}:{}: the workspace has no package `{name}`; use one of {}", place.file, place.line, known.join(", "));
+                bail!(
+                    "{}:{}: the workspace has no package `{name}`; use one of {}",
+                    place.file,
+                    place.line,
+                    known.join(", ")
+                );
             }
-            let around = all.iter().filter(|member| is_under(self.base, &member.folder)).max_by_key(|member| member.folder.len());
+            let around = all
+                .iter()
+                .filter(|member| is_under(self.base, &member.folder))
+                .max_by_key(|member| member.folder.len());
             members = around.map_or_else(|| all.iter().collect(), |member| vec![member]);
         }
         for feature in &check.build.features {
             members.retain(|member| member.has_feature(feature));
             if members.is_empty() {
-                bail!("{}:{}: the package has no feature `{feature}`; see `[features]` in its Cargo.toml", place.file, place.line);
+                bail!(
+                    "{}:{}: the package has no feature `{feature}`; see `[features]` in its Cargo.toml",
+                    place.file,
+                    place.line
+                );
             }
         }
         Ok(members)
@@ -130,20 +171,34 @@ impl<'a> Lookup<'a> {
     /// Whether the files around a target's root hold the first and last part of the test's name.
     fn mentions(&self, member: &Member, found: &TestTarget, test: &str) -> bool {
         let folder = found.root_file.rsplit_once('/').map_or("", |(folder, _)| folder);
-        let is_other_root = |file: &str| file != found.root_file && member.targets.iter().any(|other| other.root_file == file);
+        let is_other_root = |file: &str| {
+            file != found.root_file && member.targets.iter().any(|other| other.root_file == file)
+        };
         let sources = self.sources.get_or_init(|| {
             let files = self.setup.snapshot.files().filter(|file| file.ends_with(".rs"));
             files.map(|file| (file, OnceCell::new())).collect()
         });
-        let nearby = sources.range(folder.to_owned()..).take_while(|(file, _)| file.starts_with(folder));
-        let nearby = nearby.filter(|(file, _)| is_under(file, folder) && !is_other_root(file)).map(|(file, words)| {
-            words.get_or_init(|| Words::of(&String::from_utf8_lossy(&self.setup.snapshot.read(file).unwrap_or_default())))
-        });
-        let (first, last) = (test.split("::").next().unwrap_or(test), test.rsplit("::").next().unwrap_or(test));
-        let holds_last = |words: &Words| if found.target == Target::Doc { &words.documented } else { &words.all }.contains(last);
+        let nearby =
+            sources.range(folder.to_owned()..).take_while(|(file, _)| file.starts_with(folder));
+        let nearby = nearby.filter(|(file, _)| is_under(file, folder) && !is_other_root(file)).map(
+            |(file, words)| {
+                words.get_or_init(|| {
+                    Words::of(&String::from_utf8_lossy(
+                        &self.setup.snapshot.read(file).unwrap_or_default(),
+                    ))
+                })
+            },
+        );
+        let (first, last) =
+            (test.split("::").next().unwrap_or(test), test.rsplit("::").next().unwrap_or(test));
+        let holds_last = |words: &Words| {
+            if found.target == Target::Doc { &words.documented } else { &words.all }.contains(last)
+        };
         // Only a root file declares the first module, or a test that is in no module.
         let root = sources.get(&found.root_file).filter(|_| found.target != Target::Doc);
-        nearby.clone().any(holds_last) && nearby.count() > 0 && root.and_then(OnceCell::get).is_none_or(|words| words.all.contains(first))
+        nearby.clone().any(holds_last)
+            && nearby.count() > 0
+            && root.and_then(OnceCell::get).is_none_or(|words| words.all.contains(first))
     }
 }
 

@@ -128,7 +128,11 @@ impl Stumble {
 /// Observes the checks, calls `on` as things happen, and returns all the energy that was spent.
 ///
 /// An error means that the harvest could not run. Clauses reported before it still stand.
-pub fn observe(setup: Setup, clauses: &[ClauseJob], on: &mut dyn FnMut(Event) -> Result<()>) -> Result<Option<Energy>> {
+pub fn observe(
+    setup: Setup,
+    clauses: &[ClauseJob],
+    on: &mut dyn FnMut(Event) -> Result<()>,
+) -> Result<Option<Energy>> {
     let work = Work::plan(&setup, clauses)?;
     let (findings, found) = mpsc::channel();
     let session = Session::start(&setup, &work, findings, on)?;

@@ -28,7 +28,11 @@ impl<'a> Session<'a> {
         self.jobs.min(MOST_WORKERS)
     }
 
-    pub(super) fn serve_rebuilds(&self, worker: usize, queue: &Mutex<mpsc::Receiver<Rebuild>>) -> Result<(), Halted> {
+    pub(super) fn serve_rebuilds(
+        &self,
+        worker: usize,
+        queue: &Mutex<mpsc::Receiver<Rebuild>>,
+    ) -> Result<(), Halted> {
         let mut bench = None;
         loop {
             let next = lock(queue).recv();
@@ -49,26 +53,53 @@ impl<'a> Session<'a> {
     pub(super) fn admit(&self, index: usize) -> Result<Option<&Baseline>, Halted> {
         let trial = &self.work.trials[index];
         let Some(baseline) = self.baseline(trial.subject)? else { return Ok(None) };
-        let refusal = baseline.binary.as_ref().and_then(|binary| self.outline.edits_the_check(&trial.edit, &binary.root_file, binary.target == Target::Doc));
+        let refusal = baseline.binary.as_ref().and_then(|binary| {
+            self.outline.edits_the_check(
+                &trial.edit,
+                &binary.root_file,
+                binary.target == Target::Doc,
+            )
+        });
         let Some(refusal) = refusal else { return Ok(Some(baseline)) };
-        self.report(Finding::Trial { trial: index, run: super::tally::inapplicable(&refusal), trail: Some(Vec::new()) });
+        self.report(Finding::Trial {
+            trial: index,
+            run: super::tally::inapplicable(&refusal),
+            trail: Some(Vec::new()),
+        });
         Ok(None)
     }
 
-    fn rebuild(&self, bench: &mut Bench<'a>, index: usize, baseline: &Baseline, loaded: &mut bool) -> Result<(), Halted> {
+    fn rebuild(
+        &self,
+        bench: &mut Bench<'a>,
+        index: usize,
+        baseline: &Baseline,
+        loaded: &mut bool,
+    ) -> Result<(), Halted> {
         let trial = &self.work.trials[index];
         let lane = self.work.subjects[trial.subject].lane;
         self.seed(bench, lane, baseline.binary.iter().map(|binary| &binary.selection))?;
         if !std::mem::replace(loaded, true) {
-            self.report(Finding::Event(Event::Step { verb: "Rebuilding", subject: trial.name.clone() }));
+            self.report(Finding::Event(Event::Step {
+                verb: "Rebuilding",
+                subject: trial.name.clone(),
+            }));
             self.load(bench, trial.edit.apply(&self.work.files))?;
         }
         // A build with other features may have overwritten the programs of an earlier one.
-        bench.built.retain(|binary, _| baseline.binary.as_ref().is_some_and(|wanted| wanted.selection == binary.selection));
-        let built = match baseline.binary.as_ref().filter(|binary| !bench.built.contains_key(binary)) {
-            Some(binary) => self.build(bench, &[binary], PlainBuild::time_for_edited_build(self.plain(lane)?.longest), &trial.tasks)?,
-            None => Ok(()),
-        };
+        bench.built.retain(|binary, _| {
+            baseline.binary.as_ref().is_some_and(|wanted| wanted.selection == binary.selection)
+        });
+        let built =
+            match baseline.binary.as_ref().filter(|binary| !bench.built.contains_key(binary)) {
+                Some(binary) => self.build(
+                    bench,
+                    &[binary],
+                    PlainBuild::time_for_edited_build(self.plain(lane)?.longest),
+                    &trial.tasks,
+                )?,
+                None => Ok(()),
+            };
         let (mut run, trail) = match built {
             Ok(()) => self.try_literal(bench, index, baseline)?,
             Err(failure) => (self.unbuilt(bench, &trial.edit, &failure)?, Some(Vec::new())),
@@ -78,24 +109,46 @@ impl<'a> Session<'a> {
         Ok(())
     }
 
-    fn unbuilt(&self, bench: &Bench, edit: &Edit, failure: &BuildFailure) -> Result<CounterRun, Halted> {
-        let edits_manifest = edit.files().any(|file| file.ends_with("Cargo.toml") || file.ends_with("Cargo.lock"));
+    fn unbuilt(
+        &self,
+        bench: &Bench,
+        edit: &Edit,
+        failure: &BuildFailure,
+    ) -> Result<CounterRun, Halted> {
+        let edits_manifest =
+            edit.files().any(|file| file.ends_with("Cargo.toml") || file.ends_with("Cargo.lock"));
         let removes_files = || edit.apply(&self.work.files).values().any(Option::is_none);
         let (outcome, reason) = match failure {
             BuildFailure::Rejected(_) => (CounterOutcome::Unbuildable, None),
-            BuildFailure::Script(_) => (CounterOutcome::Unbuildable, Some("a build script fails".into())),
-            BuildFailure::Refused(_) if edits_manifest || removes_files() => (CounterOutcome::Unbuildable, Some("cargo refuses it".into())),
-            BuildFailure::Crashed(_) => (CounterOutcome::NotRun, Some("the compiler crashed".into())),
-            BuildFailure::Over(limit) => (CounterOutcome::Timeout, Some(format!("its build was stopped: {limit}"))),
-            BuildFailure::Refused(text) | BuildFailure::Machine(text) => return Err(self.halt(anyhow!("cargo cannot build:\n{text}"))),
+            BuildFailure::Script(_) => {
+                (CounterOutcome::Unbuildable, Some("a build script fails".into()))
+            }
+            BuildFailure::Refused(_) if edits_manifest || removes_files() => {
+                (CounterOutcome::Unbuildable, Some("cargo refuses it".into()))
+            }
+            BuildFailure::Crashed(_) => {
+                (CounterOutcome::NotRun, Some("the compiler crashed".into()))
+            }
+            BuildFailure::Over(limit) => {
+                (CounterOutcome::Timeout, Some(format!("its build was stopped: {limit}")))
+            }
+            BuildFailure::Refused(text) | BuildFailure::Machine(text) => {
+                return Err(self.halt(anyhow!("cargo cannot build:\n{text}")));
+            }
         };
         let output = bench.excerpt(&failure.text()).filter(|_| outcome != CounterOutcome::Timeout);
         Ok(CounterRun { reason, output, ..CounterRun::new("", outcome) })
     }
 
-    fn try_literal(&self, bench: &Bench<'a>, index: usize, baseline: &Baseline) -> Result<(CounterRun, Trail), Halted> {
+    fn try_literal(
+        &self,
+        bench: &Bench<'a>,
+        index: usize,
+        baseline: &Baseline,
+    ) -> Result<(CounterRun, Trail), Halted> {
         let trial = &self.work.trials[index];
-        let (subject, binary, payers) = (trial.subject, baseline.binary.as_ref(), trial.tasks.as_slice());
+        let (subject, binary, payers) =
+            (trial.subject, baseline.binary.as_ref(), trial.tasks.as_slice());
         let stage = Stage { bench, subject, binary, limits: baseline.limits, arm: None, payers };
         let (mut run, runs) = self.try_twice(stage, baseline, &trial.edit, |_, line| Some(line))?;
         let mut trail = trail_of(&runs);
@@ -103,7 +156,11 @@ impl<'a> Session<'a> {
             let control = self.run_plain(subject, &*baseline.probe, binary, payers)?;
             join(&mut trail, &control.trail);
             if control.seen.verdict != Verdict::Passed {
-                self.report_flaky(subject, &self.plain(self.work.subjects[subject].lane)?.bench, &control);
+                self.report_flaky(
+                    subject,
+                    &self.plain(self.work.subjects[subject].lane)?.bench,
+                    &control,
+                );
                 run.outcome = CounterOutcome::Flaky;
             }
         }
@@ -111,29 +168,55 @@ impl<'a> Session<'a> {
     }
 
     /// Observes a check under an edit, and once more if it fails. A kill still needs its control.
-    pub(super) fn try_twice(&self, stage: Stage<'_, 'a>, baseline: &Baseline, edit: &Edit, literal_line: impl Fn(&str, usize) -> Option<usize>) -> Result<(CounterRun, Vec<Run>), Halted> {
+    pub(super) fn try_twice(
+        &self,
+        stage: Stage<'_, 'a>,
+        baseline: &Baseline,
+        edit: &Edit,
+        literal_line: impl Fn(&str, usize) -> Option<usize>,
+    ) -> Result<(CounterRun, Vec<Run>), Halted> {
         let mut runs = vec![self.observe(stage, &*baseline.probe)?];
         if matches!(runs[0].seen.verdict, Verdict::Failed(_)) {
             runs.push(self.observe(stage, &*baseline.probe)?);
         }
         let first = &runs[0].seen;
-        let (outcome, reason, signal) = match (&first.verdict, runs.get(1).map(|run| &run.seen.verdict)) {
-            (Verdict::Passed, _) => return Ok((CounterRun::new("", CounterOutcome::Survived), runs)),
-            (Verdict::Failed(signal), Some(Verdict::Failed(_))) => (CounterOutcome::Killed, None, *signal),
-            (Verdict::Failed(_), _) => (CounterOutcome::Flaky, Some("the check failed once, and did not fail again".into()), None),
-            (Verdict::Unbuildable, _) => (CounterOutcome::Unbuildable, Some("the check no longer builds".into()), None),
-            (Verdict::NotRun(reason), _) => (CounterOutcome::NotRun, Some(reason.clone()), None),
-            (Verdict::Over(reason), _) => (CounterOutcome::Timeout, Some(reason.clone()), None),
-        };
+        let (outcome, reason, signal) =
+            match (&first.verdict, runs.get(1).map(|run| &run.seen.verdict)) {
+                (Verdict::Passed, _) => {
+                    return Ok((CounterRun::new("", CounterOutcome::Survived), runs));
+                }
+                (Verdict::Failed(signal), Some(Verdict::Failed(_))) => {
+                    (CounterOutcome::Killed, None, *signal)
+                }
+                (Verdict::Failed(_), _) => (
+                    CounterOutcome::Flaky,
+                    Some("the check failed once, and did not fail again".into()),
+                    None,
+                ),
+                (Verdict::Unbuildable, _) => {
+                    (CounterOutcome::Unbuildable, Some("the check no longer builds".into()), None)
+                }
+                (Verdict::NotRun(reason), _) => {
+                    (CounterOutcome::NotRun, Some(reason.clone()), None)
+                }
+                (Verdict::Over(reason), _) => (CounterOutcome::Timeout, Some(reason.clone()), None),
+            };
         let output = stage.bench.excerpt(&first.output);
-        let is_added = |(file, line): (String, usize)| literal_line(&file, line).is_some_and(|line| edit.adds_panic_at(&file, line));
-        let own_panic = outcome == CounterOutcome::Killed && output.as_deref().and_then(first_panic).is_some_and(is_added);
+        let is_added = |(file, line): (String, usize)| {
+            literal_line(&file, line).is_some_and(|line| edit.adds_panic_at(&file, line))
+        };
+        let own_panic = outcome == CounterOutcome::Killed
+            && output.as_deref().and_then(first_panic).is_some_and(is_added);
         Ok((CounterRun { reason, output, signal, own_panic, ..CounterRun::new("", outcome) }, runs))
     }
 
     pub(super) fn report_flaky(&self, subject: usize, bench: &Bench, failure: &Run) {
         let reason = "it passed, and later did not pass on the same code".into();
-        let stumble = Stumble { outcome: CheckOutcome::Flaky, reason, output: bench.excerpt(&failure.seen.output) };
+        let stumble = Stumble {
+            outcome: CheckOutcome::Flaky,
+            reason,
+            output: bench.excerpt(&failure.seen.output),
+        };
         self.report(Finding::Flaky { subject, stumble });
     }
 }

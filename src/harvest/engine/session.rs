@@ -64,13 +64,21 @@ pub(super) struct Session<'a> {
 }
 
 impl<'a> Session<'a> {
-    pub(super) fn start(setup: &'a Setup<'a>, work: &'a Work<'a>, findings: mpsc::Sender<Finding>, on: &mut dyn FnMut(Event) -> Result<()>) -> Result<Self> {
+    pub(super) fn start(
+        setup: &'a Setup<'a>,
+        work: &'a Work<'a>,
+        findings: mpsc::Sender<Finding>,
+        on: &mut dyn FnMut(Event) -> Result<()>,
+    ) -> Result<Self> {
         let scratch = setup.snapshot.scratch();
         let cannot_write = || format!("cannot write to {}", scratch.display());
         fs::create_dir_all(scratch).with_context(cannot_write)?;
         let turn = File::create(scratch.join("lock")).with_context(cannot_write)?;
         if let Err(TryLockError::WouldBlock) = turn.try_lock() {
-            on(Event::Step { verb: "Blocking", subject: "waiting for another harvest of this workspace".into() })?;
+            on(Event::Step {
+                verb: "Blocking",
+                subject: "waiting for another harvest of this workspace".into(),
+            })?;
             turn.lock()?;
         }
         let shims = scratch.join("bin");
@@ -78,7 +86,10 @@ impl<'a> Session<'a> {
             let target_dir = &setup.workspace.target_dir;
             // Cargo marks only a target directory that it made itself.
             if !target_dir.join("joulespec/.gitignore").exists() {
-                fs::write(target_dir.join("joulespec/CACHEDIR.TAG"), "Signature: 8a477f597d28d172789f06886806bc55\n")?;
+                fs::write(
+                    target_dir.join("joulespec/CACHEDIR.TAG"),
+                    "Signature: 8a477f597d28d172789f06886806bc55\n",
+                )?;
                 fs::write(target_dir.join("joulespec/.gitignore"), "*\n")?;
             }
             let _ = fs::remove_dir_all(scratch.join("tmp"));
@@ -156,21 +167,31 @@ impl<'a> Session<'a> {
     }
 
     /// Runs one child process when the gate allows, and bills its energy to these checks.
-    pub(super) fn step(&self, command: Command, limits: Limits, watch: &dyn Watch, payers: &[usize]) -> Result<std::io::Result<Finished>, Halted> {
+    pub(super) fn step(
+        &self,
+        command: Command,
+        limits: Limits,
+        watch: &dyn Watch,
+        payers: &[usize],
+    ) -> Result<std::io::Result<Finished>, Halted> {
         let _pass = self.gate.enter();
         if lock(&self.failure).is_some() {
             return Err(Halted);
         }
         let window = self.setup.meter.open();
         let finished = self.supervisor.run(command, limits, watch);
-        let energy = window.close(finished.as_ref().map(|finished| finished.usage.cpu).unwrap_or_default());
+        let energy =
+            window.close(finished.as_ref().map(|finished| finished.usage.cpu).unwrap_or_default());
         self.report(Finding::Spent { energy, payers: payers.to_vec() });
         Ok(finished)
     }
 
     /// A path in the scratch folder that nothing has used.
     pub(super) fn spare_path(&self) -> PathBuf {
-        self.setup.snapshot.scratch().join(format!("tmp/{}", self.spare_paths.fetch_add(1, Ordering::Relaxed)))
+        self.setup
+            .snapshot
+            .scratch()
+            .join(format!("tmp/{}", self.spare_paths.fetch_add(1, Ordering::Relaxed)))
     }
 
     /// One shared copy of each distinct set.

@@ -100,7 +100,9 @@ impl Site for Visit<'_, '_> {
     fn run(&self, mut command: Command) -> Result<Finished> {
         let Stage { bench, subject, binary, limits, arm, payers } = self.stage;
         command.envs(&self.session.work.subjects[subject].check.env);
-        command.envs(arm.map(|arm| (ARM_VARIABLE, arm.to_string()))).envs(self.marker.iter().map(|path| (ENTERED_VARIABLE, path)));
+        command
+            .envs(arm.map(|arm| (ARM_VARIABLE, arm.to_string())))
+            .envs(self.marker.iter().map(|path| (ENTERED_VARIABLE, path)));
         let program = command.get_program().to_owned();
         let is_cargo = binary.is_some_and(|binary| binary.target == Target::Doc);
         let finished = self.session.step(command, limits, &Watcher { bench, is_cargo }, payers)?;
@@ -110,7 +112,9 @@ impl Site for Visit<'_, '_> {
         notes.wall = notes.wall.max(finished.wall);
         notes.peak_memory = notes.peak_memory.max(finished.usage.peak_memory);
         notes.unobserved |= finished.trace.is_none();
-        for accesses in finished.trace.iter().flat_map(|trace| trace.children.iter().map(|(_, child)| child).chain([&trace.accesses])) {
+        for accesses in finished.trace.iter().flat_map(|trace| {
+            trace.children.iter().map(|(_, child)| child).chain([&trace.accesses])
+        }) {
             match bench.places.reads(accesses) {
                 Some(Reads { spots, outputs }) => {
                     notes.reads.spots.extend(spots);
@@ -146,14 +150,20 @@ impl<'a> Session<'a> {
         self.undisturbed(stage, &|site| probe.observe(site), |seen| seen.verdict == Verdict::Passed)
     }
 
-    pub(super) fn undisturbed<T>(&self, stage: Stage<'_, 'a>, look: &dyn Fn(&dyn Site) -> Result<T>, is_pass: fn(&T) -> bool) -> Result<Run<T>, Halted> {
+    pub(super) fn undisturbed<T>(
+        &self,
+        stage: Stage<'_, 'a>,
+        look: &dyn Fn(&dyn Site) -> Result<T>,
+        is_pass: fn(&T) -> bool,
+    ) -> Result<Run<T>, Halted> {
         let (manners, dirty) = (&self.manners[stage.subject], &stage.bench.dirty);
         let _turn = lock(&manners.turn);
         let mut attempt = None;
         if !manners.solitary.load(SeqCst) {
             let _beside_others = self.floor.read().unwrap_or_else(PoisonError::into_inner);
             if !dirty.load(SeqCst) {
-                let (company, traffic) = (self.running.fetch_add(1, SeqCst), self.traffic.fetch_add(1, SeqCst));
+                let (company, traffic) =
+                    (self.running.fetch_add(1, SeqCst), self.traffic.fetch_add(1, SeqCst));
                 let run = self.visit(stage, look);
                 self.running.fetch_sub(1, SeqCst);
                 let (run, alone) = (run?, company == 0 && self.traffic.load(SeqCst) == traffic + 1);
@@ -183,10 +193,18 @@ impl<'a> Session<'a> {
         restore().map(|()| run)
     }
 
-    fn visit<T>(&self, stage: Stage<'_, 'a>, look: &dyn Fn(&dyn Site) -> Result<T>) -> Result<Run<T>, Halted> {
+    fn visit<T>(
+        &self,
+        stage: Stage<'_, 'a>,
+        look: &dyn Fn(&dyn Site) -> Result<T>,
+    ) -> Result<Run<T>, Halted> {
         let bench = stage.bench;
         let marker = stage.arm.map(|_| self.spare_path());
-        marker.iter().try_for_each(|path| fs::write(path, "")).context("cannot write to the scratch folder").map_err(|error| self.halt(error))?;
+        marker
+            .iter()
+            .try_for_each(|path| fs::write(path, ""))
+            .context("cannot write to the scratch folder")
+            .map_err(|error| self.halt(error))?;
         let directory = bench.places.root().join(&self.work.base).components().collect();
         let visit = Visit { session: self, stage, directory, marker, notes: Mutex::default() };
         let seen = look(&visit).map_err(|error| self.halt(error))?;
@@ -206,7 +224,8 @@ impl<'a> Session<'a> {
         let Notes { reads, unobserved, wrote_copy, shared, wall, peak_memory, .. } = notes;
         let (opened, compiled) = (self.intern(reads.spots), self.sources_of(bench, reads.outputs));
         // A target that shows no sources ran somewhere that we cannot see.
-        let observed = bench.observed && !unobserved && (stage.binary.is_none() || !compiled.is_empty());
+        let observed =
+            bench.observed && !unobserved && (stage.binary.is_none() || !compiled.is_empty());
         let trail = observed.then(|| vec![compiled, opened.clone()]);
         Ok(Run { seen, trail, opened, entered, wall, peak_memory, wrote_copy, shared })
     }

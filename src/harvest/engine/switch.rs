@@ -51,22 +51,39 @@ struct Switch<'s, 'a> {
 
 impl<'a> Session<'a> {
     /// Settles every trial of a lane, or hands it on to be rebuilt.
-    pub(super) fn try_lane(&self, lane: usize, rebuilds: &mpsc::Sender<Rebuild>) -> Result<(), Halted> {
+    pub(super) fn try_lane(
+        &self,
+        lane: usize,
+        rebuilds: &mpsc::Sender<Rebuild>,
+    ) -> Result<(), Halted> {
         let name = format!("switch{}", self.work.lanes[lane]);
         let folder = self.setup.snapshot.scratch().join(&name);
-        let switch = Switch { session: self, lane, rebuilds, sighted: Sighted { path: folder.join("sighted"), losses: Mutex::new(0) } };
+        let switch = Switch {
+            session: self,
+            lane,
+            rebuilds,
+            sighted: Sighted { path: folder.join("sighted"), losses: Mutex::new(0) },
+        };
         let mut arms = switch.sort_trials()?;
         if arms.is_empty() {
             return Ok(());
         }
         let mut bench = self.open_bench(&name, true)?;
         while let Some(weave) = switch.build(&mut bench, &mut arms)? {
-            let deferred = weave.deferred.iter().filter_map(|number| arms.remove_entry(number)).collect();
+            let deferred =
+                weave.deferred.iter().filter_map(|number| arms.remove_entry(number)).collect();
             let mut by_subject: BTreeMap<usize, Vec<(usize, &Arm)>> = BTreeMap::new();
             for (arm, trials) in arms.values() {
-                trials.iter().for_each(|&trial| by_subject.entry(self.work.trials[trial].subject).or_default().push((trial, arm)));
+                trials.iter().for_each(|&trial| {
+                    by_subject
+                        .entry(self.work.trials[trial].subject)
+                        .or_default()
+                        .push((trial, arm))
+                });
             }
-            for_each(&Vec::from_iter(by_subject), self.jobs, |(subject, trials)| switch.try_subject(&bench, &weave, *subject, trials));
+            for_each(&Vec::from_iter(by_subject), self.jobs, |(subject, trials)| {
+                switch.try_subject(&bench, &weave, *subject, trials)
+            });
             arms = deferred;
         }
         Ok(())
@@ -93,15 +110,27 @@ impl<'a> Switch<'_, 'a> {
     fn sort_trials(&self) -> Result<Arms, Halted> {
         let (session, work) = (self.session, self.session.work);
         let mut by_edit: BTreeMap<&Arc<Edit>, Rebuild> = BTreeMap::new();
-        for (index, trial) in work.trials.iter().enumerate().filter(|(_, trial)| work.subjects[trial.subject].lane == self.lane) {
+        for (index, trial) in work
+            .trials
+            .iter()
+            .enumerate()
+            .filter(|(_, trial)| work.subjects[trial.subject].lane == self.lane)
+        {
             by_edit.entry(&trial.edit).or_default().push(index);
         }
         let mut arms = Arms::new();
         for (edit, trials) in by_edit {
-            let arm = (session.setup.strategy == Strategy::Auto).then(|| session.outline.arm(edit).ok()).flatten();
+            let arm = (session.setup.strategy == Strategy::Auto)
+                .then(|| session.outline.arm(edit).ok())
+                .flatten();
             let (mut switched, mut rebuilt) = (Vec::new(), Vec::new());
             for trial in trials {
-                if arm.is_some() && self.binary(trial)?.is_some() { &mut switched } else { &mut rebuilt }.push(trial);
+                if arm.is_some() && self.binary(trial)?.is_some() {
+                    &mut switched
+                } else {
+                    &mut rebuilt
+                }
+                .push(trial);
             }
             if let Some(arm) = arm.filter(|_| !switched.is_empty()) {
                 arms.entry(arm.number()).or_insert((arm, Vec::new())).1.extend(switched);
@@ -120,24 +149,38 @@ impl<'a> Switch<'_, 'a> {
         let hints = lock(&bench.slot).folder().join("rejected.json");
         let mut rejected: BTreeSet<u32> = load_index(&hints);
         loop {
-            rejected.iter().filter_map(|number| arms.remove(number)).for_each(|(_, trials)| self.hand_on(trials));
+            rejected
+                .iter()
+                .filter_map(|number| arms.remove(number))
+                .for_each(|(_, trials)| self.hand_on(trials));
             if arms.is_empty() {
                 return Ok(None);
             }
             let woven: Vec<_> = arms.values().map(|(arm, _)| arm).collect();
-            let mut weave = counter::weave(&woven, &self.sighted.path.to_string_lossy(), &work.files);
+            let mut weave =
+                counter::weave(&woven, &self.sighted.path.to_string_lossy(), &work.files);
             let present = arms.iter().filter(|(number, _)| !weave.deferred.contains(number));
-            let trials: Vec<_> = present.flat_map(|(_, (_, trials))| trials.iter().copied()).collect();
-            let files = std::mem::take(&mut weave.files).into_iter().map(|(path, content)| (path, Some(content)));
-            let Err(failure) = self.build_woven(bench, files.collect(), &trials)? else { return Ok(Some(weave)) };
+            let trials: Vec<_> =
+                present.flat_map(|(_, (_, trials))| trials.iter().copied()).collect();
+            let files = std::mem::take(&mut weave.files)
+                .into_iter()
+                .map(|(path, content)| (path, Some(content)));
+            let Err(failure) = self.build_woven(bench, files.collect(), &trials)? else {
+                return Ok(Some(weave));
+            };
 
             let errors = match &failure {
                 BuildFailure::Rejected(errors) => errors.as_slice(),
                 _ => &[],
             };
-            let blamed_at = |(file, line, column): &(String, usize, usize)| Some(weave.blame(file, *line, *column)).filter(|arms| !arms.is_empty());
-            let blamed = errors.iter().filter_map(|error| error.places.iter().filter_map(blamed_at).min_by_key(Vec::len));
-            let blamed: BTreeSet<_> = blamed.flatten().filter(|number| arms.contains_key(number)).collect();
+            let blamed_at = |(file, line, column): &(String, usize, usize)| {
+                Some(weave.blame(file, *line, *column)).filter(|arms| !arms.is_empty())
+            };
+            let blamed = errors
+                .iter()
+                .filter_map(|error| error.places.iter().filter_map(blamed_at).min_by_key(Vec::len));
+            let blamed: BTreeSet<_> =
+                blamed.flatten().filter(|number| arms.contains_key(number)).collect();
             if blamed.is_empty() {
                 std::mem::take(arms).into_values().for_each(|(_, trials)| self.hand_on(trials));
             } else {
@@ -150,22 +193,52 @@ impl<'a> Switch<'_, 'a> {
         }
     }
 
-    fn build_woven(&self, bench: &mut Bench<'a>, files: crate::tree::Overrides, trials: &[usize]) -> Result<Result<(), BuildFailure>, Halted> {
+    fn build_woven(
+        &self,
+        bench: &mut Bench<'a>,
+        files: crate::tree::Overrides,
+        trials: &[usize],
+    ) -> Result<Result<(), BuildFailure>, Halted> {
         let session = self.session;
-        let binaries = trials.iter().map(|&trial| self.binary(trial)).collect::<Result<Vec<_>, _>>()?;
-        session.seed(bench, self.lane, binaries.iter().flatten().map(|binary| &binary.selection))?;
-        let subject = format!("{} counter-artifact{} into one build", trials.len(), if trials.len() == 1 { "" } else { "s" });
+        let binaries =
+            trials.iter().map(|&trial| self.binary(trial)).collect::<Result<Vec<_>, _>>()?;
+        session.seed(
+            bench,
+            self.lane,
+            binaries.iter().flatten().map(|binary| &binary.selection),
+        )?;
+        let subject = format!(
+            "{} counter-artifact{} into one build",
+            trials.len(),
+            if trials.len() == 1 { "" } else { "s" }
+        );
         session.report(Finding::Event(Event::Step { verb: "Weaving", subject }));
         session.load(bench, files)?;
         let sighted = self.sighted.losses();
         for group in by_selection(binaries.iter().flatten().copied()) {
-            let served = trials.iter().zip(&binaries).filter(|(_, binary)| binary.is_some_and(|binary| group.contains(&binary)));
+            let served = trials
+                .iter()
+                .zip(&binaries)
+                .filter(|(_, binary)| binary.is_some_and(|binary| group.contains(&binary)));
             let payers = session.work.tasks_of(served.map(|(&trial, _)| trial));
             // The first build of all has no measure yet, and starts beside the plain one.
             let longest = session.longest_build(self.lane).unwrap_or_default();
-            let mut built = session.build(bench, &group, PlainBuild::time_for_edited_build(longest), &payers)?;
-            if matches!(built, Err(BuildFailure::Over(_))) && session.plain(self.lane)?.longest > longest + longest / 2 + std::time::Duration::from_secs(5) {
-                built = session.build(bench, &group, PlainBuild::time_for_edited_build(session.plain(self.lane)?.longest), &payers)?;
+            let mut built = session.build(
+                bench,
+                &group,
+                PlainBuild::time_for_edited_build(longest),
+                &payers,
+            )?;
+            if matches!(built, Err(BuildFailure::Over(_)))
+                && session.plain(self.lane)?.longest
+                    > longest + longest / 2 + std::time::Duration::from_secs(5)
+            {
+                built = session.build(
+                    bench,
+                    &group,
+                    PlainBuild::time_for_edited_build(session.plain(self.lane)?.longest),
+                    &payers,
+                )?;
             }
             if built.is_err() {
                 return Ok(built);
@@ -182,37 +255,55 @@ impl<'a> Switch<'_, 'a> {
     /// Whether anything takes an edited file as text, and so would see the weaving instead of the edit.
     fn reads_as_text(&self, edit: &Edit, baseline: &Baseline) -> Result<bool, Halted> {
         let plain = &self.session.plain(self.lane)?.bench;
-        Ok(edit.files().any(|file| baseline.opened.contains(&Spot::content(file)) || plain.units.script_read(file)))
+        Ok(edit.files().any(|file| {
+            baseline.opened.contains(&Spot::content(file)) || plain.units.script_read(file)
+        }))
     }
 
     /// Tries each arm on one subject, and then the control that they share.
-    fn try_subject(&self, bench: &Bench<'a>, weave: &Weave, subject: usize, trials: &[(usize, &Arm)]) -> Result<(), Halted> {
+    fn try_subject(
+        &self,
+        bench: &Bench<'a>,
+        weave: &Weave,
+        subject: usize,
+        trials: &[(usize, &Arm)],
+    ) -> Result<(), Halted> {
         let (session, work) = (self.session, self.session.work);
         let Some(baseline) = session.baseline(subject)? else { return Ok(()) };
         let binary = baseline.binary.as_ref();
-        let stage = Stage { bench, subject, binary, limits: baseline.limits, arm: Some(0), payers: &[] };
+        let stage =
+            Stage { bench, subject, binary, limits: baseline.limits, arm: Some(0), payers: &[] };
         let mut tentative = Vec::new();
         for &(index, arm) in trials {
             let trial = &work.trials[index];
             if session.admit(index)?.is_none() {
                 continue;
             }
-            if binary.is_none_or(|binary| !bench.built.contains_key(binary)) || self.reads_as_text(&trial.edit, baseline)? {
+            if binary.is_none_or(|binary| !bench.built.contains_key(binary))
+                || self.reads_as_text(&trial.edit, baseline)?
+            {
                 self.hand_on(vec![index]);
                 continue;
             }
             let sighted = self.sighted.losses();
             let stage = Stage { arm: Some(arm.number()), payers: &trial.tasks, ..stage };
-            let (mut run, runs) = session.try_twice(stage, baseline, &trial.edit, |file, line| weave.literal_line(arm.number(), file, line))?;
+            let (mut run, runs) =
+                session.try_twice(stage, baseline, &trial.edit, |file, line| {
+                    weave.literal_line(arm.number(), file, line)
+                })?;
             let entered = runs.iter().all(|run| run.entered);
-            let aborted = runs.iter().any(|run| matches!(run.seen.verdict, Verdict::Failed(Some(_))));
+            let aborted =
+                runs.iter().any(|run| matches!(run.seen.verdict, Verdict::Failed(Some(_))));
             let faithful = match run.outcome {
                 CounterOutcome::Survived => arm.survival_is_faithful(),
                 CounterOutcome::Killed | CounterOutcome::Flaky => !aborted,
                 _ => entered,
             };
             if run.outcome == CounterOutcome::Killed && !entered {
-                (run.outcome, run.reason) = (CounterOutcome::Flaky, Some("the check failed without entering the edited function".into()));
+                (run.outcome, run.reason) = (
+                    CounterOutcome::Flaky,
+                    Some("the check failed without entering the edited function".into()),
+                );
             }
             (run.method, run.entered) = (Some(Method::Switch), Some(entered));
             if faithful && self.sighted.losses() == sighted {
@@ -229,7 +320,9 @@ impl<'a> Switch<'_, 'a> {
         let stage = Stage { payers: &payers, ..stage };
         let control = session.observe(stage, &*baseline.probe)?;
         if control.seen.verdict != Verdict::Passed {
-            if matches!(control.seen.verdict, Verdict::Failed(_)) && session.observe(stage, &*baseline.probe)?.seen.verdict == Verdict::Passed {
+            if matches!(control.seen.verdict, Verdict::Failed(_))
+                && session.observe(stage, &*baseline.probe)?.seen.verdict == Verdict::Passed
+            {
                 session.report_flaky(subject, bench, &control);
             }
             tentative.into_iter().for_each(|(trial, ..)| self.hand_on(vec![trial]));

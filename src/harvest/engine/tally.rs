@@ -9,7 +9,9 @@ use super::work::Work;
 use super::{ClauseJob, Event, Observed, Setup, Stumble};
 use crate::check::Observation;
 use crate::counter::Inapplicable;
-use crate::standard::{Address, CheckOutcome, CheckRun, CounterOutcome, CounterRun, Energy, Footprint};
+use crate::standard::{
+    Address, CheckOutcome, CheckRun, CounterOutcome, CounterRun, Energy, Footprint,
+};
 use crate::tree::{Spot, Unsteady};
 
 /// A check's pass on the unmodified source.
@@ -22,17 +24,35 @@ pub(super) struct Pass {
 /// What a working thread has to tell. Energy is always told before the result that it bought.
 pub(super) enum Finding {
     Event(Event),
-    Spent { energy: Energy, payers: Vec<usize> },
-    Baseline { subject: usize, result: Result<Pass, Stumble>, trail: Trail },
+    Spent {
+        energy: Energy,
+        payers: Vec<usize>,
+    },
+    Baseline {
+        subject: usize,
+        result: Result<Pass, Stumble>,
+        trail: Trail,
+    },
     /// A subject that passed has since failed on the same code.
-    Flaky { subject: usize, stumble: Stumble },
+    Flaky {
+        subject: usize,
+        stumble: Stumble,
+    },
     /// The counter-artifact's name and diff are filled in here.
-    Trial { trial: usize, run: CounterRun, trail: Trail },
+    Trial {
+        trial: usize,
+        run: CounterRun,
+        trail: Trail,
+    },
     End,
 }
 
 pub(super) fn inapplicable(why: &Inapplicable) -> CounterRun {
-    CounterRun { reason: Some(why.reason.clone()), output: why.nearest.clone(), ..CounterRun::new("", CounterOutcome::Inapplicable) }
+    CounterRun {
+        reason: Some(why.reason.clone()),
+        output: why.nearest.clone(),
+        ..CounterRun::new("", CounterOutcome::Inapplicable)
+    }
 }
 
 #[derive(Clone, Default)]
@@ -79,7 +99,15 @@ impl<'a> Tally<'a> {
             work,
             clauses,
             clause_of_task,
-            subjects: work.subjects.iter().map(|subject| Progress { baseline: None, open_trials: subject.trials.len(), settled: false }).collect(),
+            subjects: work
+                .subjects
+                .iter()
+                .map(|subject| Progress {
+                    baseline: None,
+                    open_trials: subject.trials.len(),
+                    settled: false,
+                })
+                .collect(),
             trials: vec![None; work.trials.len()],
             bills: vec![Bill::default(); work.tasks.len()],
             spent: None,
@@ -106,7 +134,10 @@ impl<'a> Tally<'a> {
                 subject
             }
             Finding::Flaky { subject, stumble } => {
-                self.subjects[subject].baseline.iter_mut().for_each(|(result, _)| *result = Err(stumble.clone()));
+                self.subjects[subject]
+                    .baseline
+                    .iter_mut()
+                    .for_each(|(result, _)| *result = Err(stumble.clone()));
                 subject
             }
             Finding::Trial { trial, run, trail } => {
@@ -134,7 +165,10 @@ impl<'a> Tally<'a> {
     /// A subject's checks settle together, since any of its runs may yet show it to be flaky.
     fn settle(&mut self, subject: usize) -> Vec<Event> {
         let progress = &mut self.subjects[subject];
-        let done = progress.baseline.as_ref().is_some_and(|(result, _)| result.is_err() || progress.open_trials == 0);
+        let done = progress
+            .baseline
+            .as_ref()
+            .is_some_and(|(result, _)| result.is_err() || progress.open_trials == 0);
         if !done || std::mem::replace(&mut progress.settled, true) {
             return Vec::new();
         }
@@ -143,7 +177,10 @@ impl<'a> Tally<'a> {
             let index = self.clause_of_task[task];
             self.clauses[index].1 -= 1;
             if let (tasks, 0) = self.clauses[index].clone() {
-                events.push(Event::Clause { index, checks: tasks.filter_map(|task| self.observed(task)).collect() });
+                events.push(Event::Clause {
+                    index,
+                    checks: tasks.filter_map(|task| self.observed(task)).collect(),
+                });
             }
         }
         events
@@ -153,12 +190,17 @@ impl<'a> Tally<'a> {
         let task = &self.work.tasks[index];
         let (result, mut trail) = self.subjects[task.subject].baseline.clone()?;
         let mut counters = Vec::new();
-        for (declared, trial) in task.check.counters.iter().zip(&task.trials).filter(|_| result.is_ok()) {
+        for (declared, trial) in
+            task.check.counters.iter().zip(&task.trials).filter(|_| result.is_ok())
+        {
             let run = match trial {
                 Ok(trial) => {
                     let (run, own_trail) = self.trials[*trial].as_ref()?;
                     join(&mut trail, own_trail);
-                    CounterRun { diff: Some(self.work.trials[*trial].edit.diff().into()), ..run.clone() }
+                    CounterRun {
+                        diff: Some(self.work.trials[*trial].edit.diff().into()),
+                        ..run.clone()
+                    }
                 }
                 Err(why) => inapplicable(why),
             };
@@ -173,31 +215,42 @@ impl<'a> Tally<'a> {
             counters,
             ..CheckRun::new(task.check.means(), task.check.name(), task.check.address())
         });
-        let (footprints, artifact) = self.footprints(trail, &task.spots).unwrap_or_else(|unsteady| {
-            if result.is_ok() {
-                result = Err(Stumble::new(CheckOutcome::NotRun, unsteady.to_string()));
-            }
-            (Vec::new(), self.setup.snapshot.address_with([]))
-        });
+        let (footprints, artifact) =
+            self.footprints(trail, &task.spots).unwrap_or_else(|unsteady| {
+                if result.is_ok() {
+                    result = Err(Stumble::new(CheckOutcome::NotRun, unsteady.to_string()));
+                }
+                (Vec::new(), self.setup.snapshot.address_with([]))
+            });
         let Bill { all, shared, shared_among } = self.bills[index].clone();
         Some(Observed { result, footprints, artifact, energy: all, shared, shared_among })
     }
 
-    fn footprints(&mut self, trail: Trail, own: &[Spot]) -> Result<(Vec<Arc<Footprint>>, Address), Unsteady> {
+    fn footprints(
+        &mut self,
+        trail: Trail,
+        own: &[Spot],
+    ) -> Result<(Vec<Arc<Footprint>>, Address), Unsteady> {
         let snapshot = self.setup.snapshot;
         let Some(mut sets) = trail.filter(|sets| sets.iter().any(|set| !set.is_empty())) else {
             let whole = self.whole.get_or_insert_with(|| snapshot.whole_address()).clone();
             return snapshot.check_copies().and(whole).map(|address| (Vec::new(), address));
         };
-        let rest = own.iter().filter(|spot| !sets.iter().any(|set| set.contains(spot))).cloned().collect();
+        let rest =
+            own.iter().filter(|spot| !sets.iter().any(|set| set.contains(spot))).cloned().collect();
         sets.push(Arc::new(rest));
         let mut footprints = Vec::new();
         for set in sets.into_iter().filter(|set| !set.is_empty()) {
-            let document = || Arc::new(Footprint { inputs: set.iter().map(|spot| snapshot.input(spot)).collect() });
+            let document = || {
+                Arc::new(Footprint {
+                    inputs: set.iter().map(|spot| snapshot.input(spot)).collect(),
+                })
+            };
             footprints.push(self.footprints.entry(set.clone()).or_insert_with(document).clone());
             set.iter().try_for_each(|spot| snapshot.check_steady(spot))?;
         }
-        let artifact = snapshot.address_with(footprints.iter().flat_map(|footprint| &footprint.inputs));
+        let artifact =
+            snapshot.address_with(footprints.iter().flat_map(|footprint| &footprint.inputs));
         Ok((footprints, artifact))
     }
 }

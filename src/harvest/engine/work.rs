@@ -98,7 +98,8 @@ impl<'a> Work<'a> {
         let files = Files { snapshot: setup.snapshot, cache: Default::default() };
         let base = path_from(&setup.workspace.root, &dunce::canonicalize(setup.project_dir)?);
         let lookup = Lookup::new(setup, &base);
-        let (mut tasks, mut subjects, mut trials, mut lanes) = (Vec::new(), Vec::<Subject>::new(), Vec::<Trial>::new(), Vec::new());
+        let (mut tasks, mut subjects, mut trials, mut lanes) =
+            (Vec::new(), Vec::<Subject>::new(), Vec::<Trial>::new(), Vec::new());
         let (mut subject_by_key, mut trial_by_key) = (HashMap::new(), HashMap::new());
         let mut edits: HashMap<Edit, Arc<Edit>> = HashMap::new();
         let mut mistakes = Vec::new();
@@ -107,14 +108,24 @@ impl<'a> Work<'a> {
             for &check in &clause.checks {
                 let task = tasks.len();
                 let after: Vec<usize> = previous.filter(|_| clause.ordered).into_iter().collect();
-                let key = format!("{:?}", (&check.kind, &check.build, &check.env, check.timeout, &after));
+                let key =
+                    format!("{:?}", (&check.kind, &check.build, &check.env, check.timeout, &after));
                 let subject = *subject_by_key.entry(key).or_insert_with(|| {
                     let search = match &check.kind {
                         CheckKind::Test(test) => lookup.search(check, test),
                     };
-                    let search = search.map_err(|mistake| mistakes.push(mistake.to_string())).unwrap_or_default();
+                    let search = search
+                        .map_err(|mistake| mistakes.push(mistake.to_string()))
+                        .unwrap_or_default();
                     let lane = position_of(lane_name(check, &search), &mut lanes);
-                    subjects.push(Subject { check, search, lane, after, tasks: Vec::new(), trials: Vec::new() });
+                    subjects.push(Subject {
+                        check,
+                        search,
+                        lane,
+                        after,
+                        tasks: Vec::new(),
+                        trials: Vec::new(),
+                    });
                     subjects.len() - 1
                 });
                 subjects[subject].tasks.push(task);
@@ -123,17 +134,33 @@ impl<'a> Work<'a> {
                 let noting = Noting(&files, Default::default());
                 let mut trial_of = |form: &CounterForm, name: &str| {
                     let edit = counter::resolve(form, &base, &noting)?;
-                    let edit = edits.entry(edit).or_insert_with_key(|edit| Arc::new(edit.clone())).clone();
-                    let trial = *trial_by_key.entry((subject, Arc::as_ptr(&edit))).or_insert_with(|| {
-                        subjects[subject].trials.push(trials.len());
-                        trials.push(Trial { subject, edit, name: name.into(), tasks: Vec::new() });
-                        trials.len() - 1
-                    });
+                    let edit =
+                        edits.entry(edit).or_insert_with_key(|edit| Arc::new(edit.clone())).clone();
+                    let trial =
+                        *trial_by_key.entry((subject, Arc::as_ptr(&edit))).or_insert_with(|| {
+                            subjects[subject].trials.push(trials.len());
+                            trials.push(Trial {
+                                subject,
+                                edit,
+                                name: name.into(),
+                                tasks: Vec::new(),
+                            });
+                            trials.len() - 1
+                        });
                     trials[trial].tasks.push(task);
                     Ok(trial)
                 };
-                let own_trials = check.counters.iter().map(|counter| trial_of(&counter.form, &counter.name)).collect();
-                tasks.push(Task { check, subject, trials: own_trials, spots: std::mem::take(&mut lock(&noting.1)) });
+                let own_trials = check
+                    .counters
+                    .iter()
+                    .map(|counter| trial_of(&counter.form, &counter.name))
+                    .collect();
+                tasks.push(Task {
+                    check,
+                    subject,
+                    trials: own_trials,
+                    spots: std::mem::take(&mut lock(&noting.1)),
+                });
             }
         }
         anyhow::ensure!(mistakes.is_empty(), "{}", mistakes.join("\n"));
@@ -147,7 +174,11 @@ impl<'a> Work<'a> {
 }
 
 fn lane_name(check: &Check, search: &Search) -> String {
-    let choice = (&check.build.features, check.build.no_default_features, check.build.profile.as_deref().unwrap_or_default());
+    let choice = (
+        &check.build.features,
+        check.build.no_default_features,
+        check.build.profile.as_deref().unwrap_or_default(),
+    );
     if search.needs_own_directory && choice != (&Vec::new(), false, "") {
         format!("-{}", &Address::of(&choice).to_hex()[..8])
     } else {

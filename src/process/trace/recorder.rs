@@ -1,7 +1,7 @@
 //! Turns paused system calls into a [`Trace`].
 
 use std::collections::{HashMap, HashSet};
-use std::path::{Component, Path, PathBuf};
+use std::path::{Component, PathBuf};
 use std::{fs, io};
 
 use super::calls::{self, Call, PathArgument};
@@ -51,7 +51,8 @@ impl<'a> Recorder<'a> {
 
     pub(super) fn finish(self) -> Option<Trace> {
         let children = self.children.into_iter().map(|(how, journal)| (how, journal.accesses));
-        self.complete.then(|| Trace { accesses: self.journal.accesses, children: children.collect() })
+        self.complete
+            .then(|| Trace { accesses: self.journal.accesses, children: children.collect() })
     }
 
     /// An error means that an access may have been missed.
@@ -63,7 +64,9 @@ impl<'a> Recorder<'a> {
         let tracee = Tracee { thread, arguments: &data.args };
         match call {
             Call::Open(path) => self.open(&tracee, path, data.args[path.path + 1])?,
-            Call::OpenHow(path) => self.open(&tracee, path, tracee.word(data.args[path.path + 1])?)?,
+            Call::OpenHow(path) => {
+                self.open(&tracee, path, tracee.word(data.args[path.path + 1])?)?
+            }
             Call::Look(path) => self.access(&tracee, path, &[Effect::Look])?,
             Call::Stat(_) => self.access(&tracee, calls::STAT_PATH, &[Effect::Look])?,
             Call::Execute(path) => {
@@ -115,7 +118,12 @@ impl<'a> Recorder<'a> {
         self.access(tracee, path, effects)
     }
 
-    fn access(&mut self, tracee: &Tracee, path: PathArgument, effects: &[Effect]) -> io::Result<()> {
+    fn access(
+        &mut self,
+        tracee: &Tracee,
+        path: PathArgument,
+        effects: &[Effect],
+    ) -> io::Result<()> {
         self.note(tracee.thread, tracee.path(path)?, effects);
         Ok(())
     }
@@ -126,7 +134,8 @@ impl<'a> Recorder<'a> {
         let Some(journal) = self.journal_of(thread) else { return };
         let existed = || fs::symlink_metadata(&path).is_ok();
         for &effect in effects {
-            let looks = matches!(effect, Effect::Look | Effect::List) || effect == Effect::Make && existed();
+            let looks = matches!(effect, Effect::Look | Effect::List)
+                || effect == Effect::Make && existed();
             if looks {
                 if !path.ancestors().any(|made| journal.made.contains(made)) {
                     let first = || Look { existed: existed(), listed: false };

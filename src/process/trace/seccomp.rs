@@ -30,7 +30,8 @@ static PROGRAM: LazyLock<Vec<sock_filter>> = LazyLock::new(|| {
     let mut program = vec![load(4), native, notify, load(0)];
     for &(number, call) in calls::all() {
         if let Call::Stat(flags) = call {
-            let on_open_file = step(libc::BPF_JMP | libc::BPF_JSET, libc::AT_EMPTY_PATH as u32, 0, 1);
+            let on_open_file =
+                step(libc::BPF_JMP | libc::BPF_JSET, libc::AT_EMPTY_PATH as u32, 0, 1);
             let flags = load(16 + 8 * flags as u32);
             program.extend([skip_unless(number as u32, 4), flags, on_open_file, allow, notify]);
         } else {
@@ -55,7 +56,10 @@ pub(in crate::process) struct Listener {
 pub(in crate::process) fn prepare() -> io::Result<(Filter, Listener)> {
     let (sender, receiver) = mpsc::channel();
     let (reader, writer) = io::pipe()?;
-    Ok((Filter { handover: sender, _running: writer }, Listener { handover: receiver, running: reader }))
+    Ok((
+        Filter { handover: sender, _running: writer },
+        Listener { handover: receiver, running: reader },
+    ))
 }
 
 /// Tries the filter on a thread that then ends.
@@ -68,13 +72,21 @@ pub(in crate::process) fn is_available() -> bool {
 impl Filter {
     /// Where the kernel refuses, as under another listener, the command runs unobserved.
     pub(in crate::process) fn install(self) -> Self {
-        let program = libc::sock_fprog { len: PROGRAM.len() as u16, filter: PROGRAM.as_ptr().cast_mut() };
+        let program =
+            libc::sock_fprog { len: PROGRAM.len() as u16, filter: PROGRAM.as_ptr().cast_mut() };
         let install = |flags: libc::c_ulong| {
-            let flags = flags | libc::SECCOMP_FILTER_FLAG_NEW_LISTENER | libc::SECCOMP_FILTER_FLAG_SPEC_ALLOW;
+            let flags = flags
+                | libc::SECCOMP_FILTER_FLAG_NEW_LISTENER
+                | libc::SECCOMP_FILTER_FLAG_SPEC_ALLOW;
             // SAFETY: the kernel only reads the program, and a result that is not negative is a
             // new descriptor that nothing else owns.
             unsafe {
-                let fd = libc::syscall(libc::SYS_seccomp, libc::SECCOMP_SET_MODE_FILTER, flags, &program);
+                let fd = libc::syscall(
+                    libc::SYS_seccomp,
+                    libc::SECCOMP_SET_MODE_FILTER,
+                    flags,
+                    &program,
+                );
                 (fd >= 0).then(|| OwnedFd::from_raw_fd(fd as i32))
             }
         };
@@ -96,7 +108,8 @@ impl Listener {
         unsafe { libc::ioctl(fd, SET_FLAGS, 1_u64) };
         let mut recorder = Recorder::new(watch, groups);
         loop {
-            let mut ready = [PollFd::new(&listener, PollFlags::IN), PollFd::new(&self.running, PollFlags::IN)];
+            let mut ready =
+                [PollFd::new(&listener, PollFlags::IN), PollFd::new(&self.running, PollFlags::IN)];
             rustix::io::retry_on_intr(|| poll(&mut ready, None)).ok()?;
             if !ready[1].revents().is_empty() || !ready[0].revents().contains(PollFlags::IN) {
                 return recorder.finish();
@@ -111,7 +124,8 @@ impl Listener {
             };
             let understood = recorder.record(notification.pid, &notification.data);
             let flags = libc::SECCOMP_USER_NOTIF_FLAG_CONTINUE as u32;
-            let response = libc::seccomp_notif_resp { id: notification.id, val: 0, error: 0, flags };
+            let response =
+                libc::seccomp_notif_resp { id: notification.id, val: 0, error: 0, flags };
             // SAFETY: the kernel only reads the response.
             let went_on = unsafe { libc::ioctl(fd, SEND, &response) } == 0;
             // A caller that was killed meanwhile never made its call.

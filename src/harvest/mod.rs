@@ -1,0 +1,3 @@
+//! A harvest.
+
+pub mod engine;
