@@ -1,0 +1,121 @@
+//! `harvest`: runs the checks, signs witnesses and seals the receipt.
+
+use std::num::NonZeroUsize;
+
+use clap::ValueEnum;
+
+use super::options::{BarArgs, Output};
+use super::shell::Shell;
+use super::{Exit, Invocation};
+use crate::harvest::{self, Event, Options, Shard, engine};
+use crate::report::terminal::Summary;
+use crate::report::text::{BAD, GOOD, WEAK, count};
+use crate::report::{CheckResult, Gate};
+use crate::standard::{CheckOutcome, CounterOutcome};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// Run only these clauses, and be judged on them
+    #[arg(value_name = "CLAUSE")]
+    clauses: Vec<String>,
+    /// Reuse no witness
+    #[arg(long)]
+    fresh: bool,
+    /// How counter-artifacts are built
+    #[arg(long, default_value = "auto")]
+    strategy: Strategy,
+    /// How many steps run at once [default: one a core, or one where energy is measured]
+    #[arg(short, long, value_name = "N")]
+    jobs: Option<NonZeroUsize>,
+    /// Run the Kth of N parts of the clauses; implies --locked
+    #[arg(long, value_name = "K/N")]
+    shard: Option<Shard>,
+    /// Refuse to change harvest.lock
+    #[arg(long)]
+    locked: bool,
+    #[command(flatten)]
+    bar: BarArgs,
+    #[command(flatten)]
+    output: Output,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Strategy {
+    /// All in one switch build, where that is faithful
+    Auto,
+    /// Each as its literal edit, built alone
+    Rebuild,
+}
+
+pub fn run(args: Args, invocation: &mut Invocation) -> anyhow::Result<Exit> {
+    let project = invocation.project()?;
+    // A mistyped label is refused before anything is written.
+    project.select(&args.clauses)?;
+    let signer = invocation.signer()?;
+    let (session, mut scribe) =
+        invocation.write(project, &*signer, args.locked || args.shard.is_some())?;
+    let named = session.project.select(&args.clauses)?;
+    let gate = match args.shard.map(|shard| shard.clauses(session.revision().obligations())) {
+        Some(part) if named.is_empty() => Gate::Shard(part),
+        Some(part) => Gate::Shard(&part & &named),
+        None if named.is_empty() => Gate::All,
+        None => Gate::Clauses(named),
+    };
+    let options = Options {
+        gate,
+        bar: args.bar.over(&session.project),
+        fresh: args.fresh,
+        strategy: match args.strategy {
+            Strategy::Auto => engine::Strategy::Auto,
+            Strategy::Rebuild => engine::Strategy::Rebuild,
+        },
+        jobs: args.jobs,
+        secrets: invocation.secrets(),
+    };
+    let shell = &mut invocation.shell;
+    let report = harvest::harvest(&session, &mut scribe, options, &mut |event| show(shell, event))?;
+    // A slow reader of the result must not keep other writers waiting.
+    drop(scribe);
+    shell.finish_progress();
+    shell.step("Sealed", ".joulespec/receipt.cose");
+    invocation.emit(args.output, &report, Summary(&report))?;
+    Ok(Exit::unless_failed(report.passed))
+}
+
+fn show(shell: &mut Shell, event: Event<'_>) {
+    match event {
+        Event::Planned { clauses, checks, reused } => {
+            if reused > 0 {
+                shell.step("Reusing", &format!("the evidence of {}", count(reused, "check")));
+            }
+            if checks > 0 {
+                shell.step(
+                    "Harvesting",
+                    &format!("{} of {}", count(checks, "check"), count(clauses, "clause")),
+                );
+                shell.start_progress(clauses);
+            }
+        }
+        Event::Step { verb, subject } => shell.step(verb, &subject),
+        Event::Clause { label, checks } => {
+            shell.advance_progress();
+            if shell.is_verbose() {
+                checks.into_iter().for_each(|check| show_check(shell, label, check));
+            }
+        }
+    }
+}
+
+fn show_check(shell: &Shell, label: &str, check: &CheckResult) {
+    let style = if check.outcome == CheckOutcome::Passed { GOOD } else { BAD };
+    shell.styled_step(style, check.outcome.as_str(), &format!("{label} {}", check.name));
+    for counter in &check.counters {
+        let style = if counter.outcome == CounterOutcome::Killed { GOOD } else { WEAK };
+        let method = counter.method.map(|method| format!(" ({method})")).unwrap_or_default();
+        shell.styled_step(
+            style,
+            counter.outcome.as_str(),
+            &format!("{label} {}{method}", counter.name),
+        );
+    }
+}

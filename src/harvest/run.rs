@@ -1,0 +1,126 @@
+//! One harvest from end to end: plan, observe, sign, seal.
+
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+
+use anyhow::Context;
+
+use super::engine::{self, ClauseJob, Setup, Strategy};
+use super::plan::{Plan, Reuse};
+use super::sign::Notary;
+use crate::cargo::Environment;
+use crate::meter::Meter;
+use crate::project::{Evidence, Scribe, Session};
+use crate::report::{CheckResult, Gate, Report};
+use crate::standard::{Bar, Energy};
+
+/// How to harvest.
+#[derive(Clone, Debug)]
+pub struct Options {
+    /// Which clauses to run, and to be judged on.
+    pub gate: Gate,
+    /// What they must reach.
+    pub bar: Bar,
+    /// Reuse nothing.
+    pub fresh: bool,
+    /// How counter-artifacts are put in place.
+    pub strategy: Strategy,
+    /// How many steps may run at once.
+    pub jobs: Option<NonZeroUsize>,
+    /// Files that must reach no scratch tree.
+    pub secrets: Vec<PathBuf>,
+}
+
+/// What a harvest reports as it goes.
+#[derive(Debug)]
+pub enum Event<'a> {
+    /// It has decided what to run.
+    Planned {
+        /// How many clauses have a check to run.
+        clauses: usize,
+        /// How many checks will run.
+        checks: usize,
+        /// How many need not.
+        reused: usize,
+    },
+    /// It has begun something, such as a build.
+    Step {
+        /// Such as `Building`.
+        verb: &'static str,
+        /// What.
+        subject: String,
+    },
+    /// A clause's results are in the store.
+    Clause {
+        /// Its label.
+        label: &'a str,
+        /// The checks that ran.
+        checks: Vec<&'a CheckResult>,
+    },
+}
+
+/// Runs what is not already evidenced, signs what was seen, and seals the store's receipt.
+pub fn harvest(
+    session: &Session,
+    scribe: &mut Scribe<'_>,
+    options: Options,
+    on: &mut dyn FnMut(Event<'_>),
+) -> anyhow::Result<Report> {
+    let Options { gate, bar, fresh, strategy, jobs, secrets } = options;
+    let (mut evidence, environment) =
+        Evidence::gather_beside(session, bar, secrets, Environment::probe)?;
+    let environment = environment?;
+    // When nothing needs running, this one evaluation is also the last.
+    let mut sealed = evidence.seal(scribe)?;
+    let reuse = Reuse { key: scribe.signer.public_key(), environment: environment.address };
+    let plan = Plan::new(session, &sealed.verdict, &gate, (!fresh).then_some(reuse));
+    let checks = plan.jobs.iter().map(|job| job.checks.len()).sum();
+    on(Event::Planned { clauses: plan.jobs.len(), checks, reused: plan.reused });
+
+    let mut notary = Notary::new(session, &evidence.inputs);
+    let mut spent = None;
+    if !plan.jobs.is_empty() {
+        let (before, declared) = (&sealed.verdict.clauses, &session.project.config.checks);
+        let clauses = plan.jobs.iter().map(|job| ClauseJob {
+            text: &before[job.clause].text,
+            ordered: false,
+            checks: job.checks.iter().map(|&check| &declared[check]).collect(),
+        });
+        let setup = Setup {
+            workspace: &evidence.site.workspace,
+            environment: &environment,
+            snapshot: &evidence.site.snapshot,
+            meter: &Meter::detect(),
+            project_dir: &session.project.home.dir,
+            strategy,
+            jobs,
+            shim: std::env::current_exe().context("could not find this program's own path")?,
+        };
+        spent = engine::observe(setup, &clauses.collect::<Vec<_>>(), &mut |event| {
+            match event {
+                engine::Event::Step { verb, subject } => on(Event::Step { verb, subject }),
+                engine::Event::Clause { index, checks } => {
+                    let job = &plan.jobs[index];
+                    notary.commit(job, &before[job.clause], checks, scribe)?;
+                    let checks =
+                        job.checks.iter().filter_map(|check| notary.results.get(check)).collect();
+                    on(Event::Clause { label: &before[job.clause].label, checks });
+                }
+            }
+            Ok(())
+        })?;
+        evidence.absorb(scribe);
+        sealed = evidence.seal(scribe)?;
+    }
+
+    let sealed = evidence.publish(sealed, scribe)?;
+    let mut report = evidence.report(session, &sealed.verdict, notary.results, &gate);
+    if let Some(Energy { microjoules, provenance }) = spent {
+        let witnessed = Energy::total(notary.witnessed).map_or(0, |total| total.microjoules);
+        report.energy.run_uj = Some(microjoules);
+        report.energy.unwitnessed_uj =
+            Some(microjoules.saturating_sub(witnessed)).filter(|&rest| rest > 0);
+        report.energy.run_provenance = Some(provenance);
+    }
+    Ok(report)
+}

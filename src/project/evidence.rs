@@ -1,0 +1,166 @@
+//! The records of a project and today's tree, ready to be evaluated and sealed.
+
+use std::collections::{BTreeSet, HashSet};
+use std::path::PathBuf;
+use std::thread;
+
+use super::stock::Stock;
+use super::{Scribe, Session};
+use crate::cargo::Workspace;
+use crate::standard::{Bar, Context, Inputs, LedgerEntry, LedgerEvent, Record, Sealed, State};
+use crate::store::History;
+use crate::tree::Snapshot;
+
+/// The workspace as it was when a command began.
+pub struct Site {
+    /// What cargo says of it.
+    pub workspace: Workspace,
+    /// Its files.
+    pub snapshot: Snapshot,
+}
+
+/// Everything that a verdict on a project follows from.
+pub struct Evidence {
+    /// Today's tree.
+    pub site: Site,
+    /// The revision, the state, the records and the terms.
+    pub inputs: Inputs,
+    pub(super) stock: Stock,
+    remembered: History,
+}
+
+impl Evidence {
+    /// Reads the store and walks the tree, leaving out the `secrets`. It writes nothing.
+    pub fn gather(session: &Session, bar: Bar, secrets: Vec<PathBuf>) -> anyhow::Result<Self> {
+        let history = session.project.home.store().history();
+        Ok(Self::gather_from(session, bar, secrets, history, |_| ())?.0)
+    }
+
+    /// As [`gather`](Self::gather), reading the shelved history too.
+    pub fn gather_all(session: &Session, bar: Bar, secrets: Vec<PathBuf>) -> anyhow::Result<Self> {
+        let History { sealed, noted, .. } = session.project.home.store().history();
+        let history = History { sealed, noted, ..History::default() };
+        Ok(Self::gather_from(session, bar, secrets, history, |_| ())?.0)
+    }
+
+    /// As [`gather`](Self::gather), while `beside` asks something else about the workspace.
+    pub fn gather_beside<T: Send>(
+        session: &Session,
+        bar: Bar,
+        secrets: Vec<PathBuf>,
+        beside: impl FnOnce(&Workspace) -> T + Send,
+    ) -> anyhow::Result<(Self, T)> {
+        Self::gather_from(session, bar, secrets, session.project.home.store().history(), beside)
+    }
+
+    fn gather_from<T: Send>(
+        session: &Session,
+        bar: Bar,
+        secrets: Vec<PathBuf>,
+        remembered: History,
+        beside: impl FnOnce(&Workspace) -> T + Send,
+    ) -> anyhow::Result<(Self, T)> {
+        let project = &session.project;
+        let ((mut stock, mut records), site, answer) = thread::scope(|scope| {
+            let stock = scope.spawn(|| Stock::read(project.home.store(), remembered.clone()));
+            let workspace = project.home.workspace()?;
+            let (snapshot, answer) = thread::scope(|scope| {
+                let answer = scope.spawn(|| beside(&workspace));
+                (project.snapshot(&workspace, secrets), join(answer))
+            });
+            anyhow::Ok((join(stock)?, Site { snapshot: snapshot?, workspace }, answer))
+        })?;
+        for (address, revision) in session.reconciled.lock.lineage.addressed() {
+            stock.add(address, || revision.clone().into(), &mut records);
+        }
+        let context = session.context(bar);
+        let mut state = state_for(&site.snapshot, &records, &context);
+        if stock.wake(&site.snapshot, &state, &mut records)? {
+            state = state_for(&site.snapshot, &records, &context);
+        }
+        let inputs = Inputs { spec: session.revision().clone(), state, records, context };
+        Ok((Self { site, inputs, stock, remembered }, answer))
+    }
+
+    /// Takes in what the scribe has stored.
+    pub fn absorb(&mut self, scribe: &mut Scribe<'_>) {
+        let inputs = &mut self.inputs;
+        for (address, record) in scribe.take_written() {
+            self.stock.add(address, || record, &mut inputs.records);
+        }
+        inputs.state = state_for(&self.site.snapshot, &inputs.records, &inputs.context);
+    }
+
+    /// Evaluates, and seals a receipt in memory.
+    pub fn seal(&mut self, scribe: &Scribe<'_>) -> anyhow::Result<Sealed> {
+        self.inputs.context.ledger = scribe.head();
+        Ok(self.inputs.seal(scribe.signer)?)
+    }
+
+    /// Enters in the ledger what `sealed` newly sets aside, and makes it the store's receipt.
+    pub fn publish(
+        &mut self,
+        mut sealed: Sealed,
+        scribe: &mut Scribe<'_>,
+    ) -> anyhow::Result<Sealed> {
+        let set_aside = &sealed.verdict.set_aside;
+        let noted = std::mem::replace(
+            &mut self.stock.history.noted,
+            set_aside.iter().map(|aside| (aside.record, aside.reason)).collect(),
+        );
+        let news = set_aside.iter().filter(|aside| !noted.contains(&(aside.record, aside.reason)));
+        let entries = news.map(|aside| LedgerEntry {
+            reason: Some(aside.reason.to_string()),
+            ..scribe.entry(LedgerEvent::SetAside, aside.obligation, Some(aside.record))
+        });
+        scribe.append(entries.collect())?;
+        if sealed.receipt.ledger != scribe.head() {
+            sealed = self.seal(scribe)?;
+        }
+        let writer = &scribe.writer;
+        writer.replace(&writer.store().receipt_path(), &sealed.bytes)?;
+        self.stock.history.sealed = sealed.receipt.ledger;
+        self.stock.shelve(&sealed.verdict, &self.inputs.records);
+        if self.stock.history != self.remembered {
+            writer.remember(&self.stock.history)?;
+        }
+        Ok(sealed)
+    }
+}
+
+/// Today's state, with an answer for every input that the records name.
+fn state_for(snapshot: &Snapshot, records: &[Record], context: &Context) -> State {
+    let footprints = records.iter().filter_map(|record| match record {
+        Record::Footprint(footprint) => Some(footprint),
+        _ => None,
+    });
+    let whole = records.iter().any(|record| match record {
+        Record::Witness(witness)
+            if witness.footprints.is_empty() && context.trusts(&witness.author) =>
+        {
+            let pair = witness.evidence.check().map(|check| (witness.obligation, check.mapping));
+            pair.zip(context.mappings.as_ref()).is_some_and(|(pair, mapped)| mapped.contains(&pair))
+        }
+        _ => false,
+    });
+    let mut state = snapshot.state(footprints.clone(), false);
+    // What only stale evidence read must not make this checkout's address differ from another's.
+    if !state.extra.is_empty() {
+        let intact =
+            footprints.filter(|footprint| footprint.inputs.iter().all(|input| state.holds(input)));
+        let read: HashSet<_> = intact.flat_map(|footprint| &footprint.inputs).collect();
+        let (extra, unread): (BTreeSet<_>, BTreeSet<_>) =
+            std::mem::take(&mut state.extra).into_iter().partition(|input| read.contains(input));
+        state.extra = extra;
+        state.implied.extend(unread);
+    }
+    if whole {
+        let unobserved = snapshot.state([], true).extra;
+        state.implied.extend(std::mem::replace(&mut state.extra, unobserved));
+    }
+    state
+}
+
+fn join<T>(thread: thread::ScopedJoinHandle<'_, T>) -> T {
+    thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+}

@@ -1,0 +1,8 @@
+//! End-to-end tests: the real binary on tiny projects, with a file per topic.
+#![cfg(feature = "cli")]
+
+mod harvest;
+mod parties;
+mod project;
+mod revisions;
+mod seals;
