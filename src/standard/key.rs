@@ -1,5 +1,7 @@
 //! Ed25519 keys and signatures, and the interface to whatever holds a private key.
 
+use std::cell::RefCell;
+
 use ed25519_dalek::{SigningKey, VerifyingKey};
 
 use super::hexadecimal::{self, ParseError};
@@ -98,8 +100,18 @@ impl PublicKey {
             .map_err(|_| VerifyError::BadSignature)
     }
 
+    /// Decompressing is a tenth of a verification, and a store has few keys, so they are remembered.
     fn point(&self) -> Option<VerifyingKey> {
-        VerifyingKey::from_bytes(&self.0).ok().filter(|key| !key.is_weak())
+        const REMEMBERED: usize = 16;
+        thread_local!(static POINTS: RefCell<Vec<VerifyingKey>> = const { RefCell::new(Vec::new()) });
+        POINTS.with_borrow_mut(|points| {
+            points.iter().find(|point| *point.as_bytes() == self.0).copied().or_else(|| {
+                let point = VerifyingKey::from_bytes(&self.0).ok().filter(|key| !key.is_weak())?;
+                points.truncate(REMEMBERED - 1);
+                points.push(point);
+                Some(point)
+            })
+        })
     }
 }
 

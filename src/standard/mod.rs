@@ -1,4 +1,28 @@
 //! The JouleSpec standard as pure code: no I/O, no cargo, no Markdown.
+//!
+//! Sign a [`Specification`] and some [`Witness`]es with [`Signed::sign`], gather them in
+//! [`Inputs`], and then [`evaluate`](Inputs::evaluate) or [`seal`](Inputs::seal). [`Drift`] compares
+//! two revisions. [`Receipt::verify`] and [`Bundle::verify`] check what somebody else sealed.
+//!
+//! ```
+//! use joulespec::standard::*;
+//!
+//! let key = SigningKey::from_bytes(&[7; 32]);
+//! let clause = Clause::new("S1", Kind::Constraint, "A slug is at most 64 bytes long.");
+//! let spec = Signed::sign(Specification::new("Slugs.", vec![clause.clone()])?, &key)?;
+//! let state = State::from_iter([Input::file("src/lib.rs", b"const LIMIT: usize = 64;")]);
+//! let check = CheckRun::new(Means::Test, "long_titles_are_cut", Address::of("its declaration"));
+//! let witness = Witness::new(spec.address(), clause.obligation(), state.address(), check);
+//!
+//! let mut inputs = Inputs::new(spec, state);
+//! inputs.records.push(Signed::sign(witness, &key)?.into());
+//! let sealed = inputs.seal(&key)?;
+//!
+//! // The test passed, but was never seen to fail.
+//! let verified = Receipt::verify(&sealed.bytes, &key.public_key().into())?;
+//! assert_eq!(verified.receipt().grade, Some(Grade::E2));
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
 
 mod address;
 mod bundle;

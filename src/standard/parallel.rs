@@ -1,9 +1,9 @@
-//! Spreads signature checks over the cores.
+//! Spreads independent pieces of work, such as signature checks, over the cores.
 
 use std::num::NonZeroUsize;
 use std::thread;
 
-/// Fewer signatures than this take less time than starting a thread for them.
+/// Fewer items than this are not worth starting a thread for.
 const ITEMS_WORTH_A_THREAD: usize = 32;
 
 /// Like `items.iter().map(each).collect()`, in the same order.

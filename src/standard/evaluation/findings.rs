@@ -87,6 +87,11 @@ impl Findings {
         });
     }
 
+    pub fn absorb(&mut self, other: Self) {
+        self.flags.extend(other.flags);
+        self.set_aside.extend(other.set_aside);
+    }
+
     pub fn into_sorted(mut self) -> (Vec<Flag>, Vec<SetAside>) {
         self.flags.sort_unstable();
         self.set_aside.sort_unstable();

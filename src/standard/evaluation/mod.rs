@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{
     Address, ClauseVerdict, Context, Cost, Energy, Grade, Record, Revision, State, Verdict,
-    VerifyError,
+    VerifyError, parallel,
 };
 use admission::Admitted;
 use findings::Findings;
@@ -63,20 +63,19 @@ impl Inputs {
 
     fn evaluate_at(&self, spec: Address) -> Evaluation {
         let mut findings = Findings::default();
-        let Admitted { records, today, parties, work, mut dockets } =
+        let Admitted { records, today, parties, work, dockets } =
             Admitted::new(self, spec, &mut findings);
 
         let context = &self.context;
         let scales =
             Scales { today: &today, parties: &parties, context, has_work: !work.is_empty() };
-        let clauses: Vec<_> = self
-            .spec
-            .addressed_clauses()
-            .map(|(obligation, clause)| {
-                let docket = std::mem::take(dockets.entry(obligation).or_default());
-                scales.weigh(obligation, clause, docket, &mut findings)
-            })
-            .collect();
+        let stated: Vec<_> = self.spec.addressed_clauses().collect();
+        let weighed = parallel::map(&stated, |&(obligation, clause)| {
+            let mut findings = Findings::default();
+            (scales.weigh(obligation, clause, &dockets[&obligation], &mut findings), findings)
+        });
+        let (clauses, by_clause): (Vec<_>, Vec<_>) = weighed.into_iter().unzip();
+        by_clause.into_iter().for_each(|more| findings.absorb(more));
 
         let cost = Cost::account(
             &work,

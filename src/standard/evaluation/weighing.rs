@@ -50,15 +50,15 @@ impl Scales<'_> {
         &self,
         obligation: Address,
         clause: &Clause,
-        docket: Docket,
+        docket: &Docket,
         findings: &mut Findings,
     ) -> ClauseVerdict {
-        let candidates = docket.witnesses.into_iter().map(|witness| Candidate {
+        let candidates = docket.witnesses.iter().map(|&witness| Candidate {
             witness,
             applies: self.today.applies(witness.artifact, &witness.footprints),
         });
         let candidates: Vec<_> = candidates.collect();
-        let setbacks = self.open_setbacks(docket.setbacks, &candidates, findings);
+        let setbacks = self.open_setbacks(&docket.setbacks, &candidates, findings);
         let failing: BTreeSet<_> = setbacks.iter().map(|open| open.setback.mapping).collect();
         let owed = clause.kind.is_owed();
 
@@ -130,7 +130,7 @@ impl Scales<'_> {
     /// edit does not reopen an old failure, and going back to the failing code does.
     fn open_setbacks(
         &self,
-        setbacks: Vec<Verified<Setback>>,
+        setbacks: &[Verified<Setback>],
         candidates: &[Candidate],
         findings: &mut Findings,
     ) -> Vec<OpenSetback> {
@@ -139,7 +139,7 @@ impl Scales<'_> {
             .flat_map(|pass| pass.witness.clears.iter().map(|&setback| (setback, pass.applies)))
             .collect();
         let mut open = Vec::new();
-        for setback in setbacks {
+        for &setback in setbacks {
             let address = setback.address();
             let applies = self.today.applies(setback.artifact, &setback.footprints);
             if answers.contains(&(address, true)) || !applies && answers.contains(&(address, false))

@@ -13,7 +13,7 @@ fn an_obligation_is_the_hash_of_kind_and_text() {
 
 #[test]
 fn relabelling_keeps_an_obligation() {
-    let relabelled = Clause { label: "other".to_owned(), ..clause("R1") };
+    let relabelled = labelled("other", "R1");
     assert_eq!(relabelled.obligation(), clause("R1").obligation());
 }
 
@@ -32,7 +32,7 @@ fn any_change_of_text_or_kind_moves_an_obligation() {
 
 #[test]
 fn a_duplicate_obligation_is_refused_with_both_clauses_named() {
-    let twin = Clause { label: "R9".to_owned(), ..clause("R1") };
+    let twin = labelled("R9", "R1");
     let error = Specification::new("Intent.", vec![clause("R1"), clause("R2"), twin]).unwrap_err();
     assert!(matches!(error, SpecificationError::DuplicateObligation { first: 0, second: 2, .. }));
     assert_eq!(error.to_string(), "clauses R1 and R9 state the same obligation");
@@ -40,7 +40,7 @@ fn a_duplicate_obligation_is_refused_with_both_clauses_named() {
 
 #[test]
 fn a_duplicate_label_is_refused() {
-    let namesake = Clause { label: "R1".to_owned(), ..clause("R2") };
+    let namesake = labelled("R1", "R2");
     assert_eq!(
         Specification::new("Intent.", vec![clause("R1"), namesake]),
         Err(SpecificationError::DuplicateLabel { first: 0, second: 1, label: "R1".to_owned() })

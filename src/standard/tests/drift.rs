@@ -10,10 +10,6 @@ fn drift(earlier: &[(&str, &str)], later: &[(&str, &str)]) -> Drift {
     Drift::between(&earlier, &later)
 }
 
-fn labelled(label: &str, text: &str) -> Clause {
-    Clause { label: label.to_owned(), ..clause(text) }
-}
-
 #[test]
 fn every_clause_falls_in_exactly_one_class() {
     let drift = drift(

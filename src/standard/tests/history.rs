@@ -18,7 +18,7 @@ fn clear(scene: &mut Scene, setback: Address, evidence: impl Into<Evidence>) {
 fn a_witness_of_an_ancestor_survives_relabelling() {
     let (mut scene, _) = at_e3();
     for label in ["R8", "R9"] {
-        scene.revise(vec![Clause { label: label.to_owned(), ..clause("R1") }]);
+        scene.revise(vec![labelled(label, "R1")]);
     }
     assert_eq!(scene.clause("R9").grade, Some(Grade::E3));
     assert!(scene.verdict().conformant);

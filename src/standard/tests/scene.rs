@@ -38,6 +38,11 @@ pub fn clause(label: &str) -> Clause {
     Clause::new(label, kind, format!("Property {label} holds."))
 }
 
+/// The clause that is usually labelled `stock`, under another label.
+pub fn labelled(label: &str, stock: &str) -> Clause {
+    Clause { label: label.to_owned(), ..clause(stock) }
+}
+
 pub fn specification(clauses: Vec<Clause>) -> Specification {
     Specification::new("Shows the rules.", clauses).unwrap()
 }
