@@ -12,7 +12,8 @@ const LAYERS: [&[&str]; 5] = [
     &["cli", "main", "lib"],
 ];
 const PURE_LAYERS: usize = 2;
-const IMPURE: &[&str] = &["std::fs", "std::env", "std::process", "std::net", "SystemTime", "Instant", "getrandom"];
+const IMPURE: &[&str] =
+    &["std::fs", "std::env", "std::process", "std::net", "SystemTime", "Instant", "getrandom"];
 const PRINTING: &[&str] = &["println!", "print!", "dbg!"];
 
 fn layer_of(module: &str) -> Option<usize> {
@@ -27,15 +28,19 @@ fn files_under(folder: &Path) -> Vec<PathBuf> {
 /// Each source file with its layer and its code, without comments, strings and unit tests.
 fn sources() -> Vec<(String, usize, String)> {
     let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("src");
-    let files = files_under(&root).into_iter().filter(|path| path.extension().is_some_and(|e| e == "rs"));
-    let sources = files.filter(|path| !path.with_extension("").iter().any(|part| part == "tests")).map(|path| {
-        let name = path.strip_prefix(&root).unwrap();
-        let module = name.with_extension("").iter().next().unwrap().to_str().unwrap().to_owned();
-        let layer = layer_of(&module).unwrap_or_else(|| panic!("`{module}` is in no layer"));
-        let text = fs::read_to_string(&path).unwrap();
-        let product = text.split("#[cfg(test)]\nmod tests {").next().unwrap();
-        (name.display().to_string(), layer, code(product.parse().unwrap()))
-    });
+    let files =
+        files_under(&root).into_iter().filter(|path| path.extension().is_some_and(|e| e == "rs"));
+    let sources = files
+        .filter(|path| !path.with_extension("").iter().any(|part| part == "tests"))
+        .map(|path| {
+            let name = path.strip_prefix(&root).unwrap();
+            let module =
+                name.with_extension("").iter().next().unwrap().to_str().unwrap().to_owned();
+            let layer = layer_of(&module).unwrap_or_else(|| panic!("`{module}` is in no layer"));
+            let text = fs::read_to_string(&path).unwrap();
+            let product = text.split("#[cfg(test)]\nmod tests {").next().unwrap();
+            (name.display().to_string(), layer, code(product.parse().unwrap()))
+        });
     sources.collect()
 }
 
@@ -47,7 +52,9 @@ fn code(tokens: proc_macro2::TokenStream) -> String {
         match token {
             Group(group) if text.ends_with("::") => {
                 let prefix = text.rsplit(' ').next().unwrap().to_owned();
-                text.extend(code(group.stream()).split_whitespace().map(|item| format!(" {prefix}{item}")));
+                text.extend(
+                    code(group.stream()).split_whitespace().map(|item| format!(" {prefix}{item}")),
+                );
             }
             Group(group) => text += &format!(" {} ", code(group.stream())),
             Ident(word) if text.ends_with("::") => text += &word.to_string(),

@@ -13,6 +13,8 @@ pub struct Doctests {
     item: String,
     /// rustdoc splits filters at spaces and matches them as substrings, so no filter is exact.
     filters: Vec<String>,
+    /// The files that hold them, and every item there that has doctests.
+    neighbours: BTreeSet<(String, String)>,
 }
 
 /// `src/lib.rs - S<T>::m (line 23)` is file `src/lib.rs`, item `S<T>::m`.
@@ -59,7 +61,18 @@ impl Doctests {
             .collect();
         let filters =
             wanted.iter().cloned().chain(skipped.iter().map(|word| format!("--skip={word}")));
-        (!wanted.is_empty()).then(|| Self { item: item.into(), filters: filters.collect() })
+        let files: BTreeSet<_> = ours.iter().filter_map(|name| Some(parts(name)?.0)).collect();
+        let neighbours = listing
+            .names
+            .iter()
+            .filter_map(|name| parts(name))
+            .filter(|(file, _)| files.contains(file));
+        let neighbours = neighbours.map(|(file, item)| (file.into(), item.into())).collect();
+        (!wanted.is_empty()).then(|| Self {
+            item: item.into(),
+            filters: filters.collect(),
+            neighbours,
+        })
     }
 
     /// The item paths in a listing.
@@ -147,12 +160,29 @@ fn failure(stdout: &str, name: &str) -> Observation {
 
 impl Probe for Doctests {
     fn observe(&self, site: &dyn Site) -> Result<Observation> {
-        let mut command = site.target()?;
-        command
-            .args(&self.filters)
-            .args(["--color=never", "--format=pretty"])
-            .env_remove("RUST_TEST_NOCAPTURE");
-        let finished = site.run(command)?;
-        Ok(self.judge(finished.exit, &String::from_utf8_lossy(&finished.stdout)))
+        let run = |filters: Vec<&str>| {
+            let mut command = site.target()?;
+            command
+                .args(filters)
+                .args(["--color=never", "--format=pretty"])
+                .env_remove("RUST_TEST_NOCAPTURE");
+            let finished = site.run(command)?;
+            anyhow::Ok((finished.exit, String::from_utf8_lossy(&finished.stdout).into_owned()))
+        };
+        let (exit, stdout) = run(self.filters.iter().map(String::as_str).collect())?;
+        let observation = self.judge(exit, &stdout);
+        if exit != Exit::Code(0) || results(&stdout).any(|(name, _)| is_of(name, &self.item)) {
+            return Ok(observation);
+        }
+        // An edit that renames the item renames its doctests, which mostly stop compiling.
+        let (_, stdout) = run(self.neighbours.iter().map(|(file, _)| file.as_str()).collect())?;
+        let is_new = |name| {
+            parts(name)
+                .is_some_and(|(file, item)| !self.neighbours.contains(&(file.into(), item.into())))
+        };
+        let mut renamed = results(&stdout)
+            .filter(|&(name, _)| is_new(name))
+            .map(|(name, _)| failure(&stdout, name));
+        Ok(renamed.find(|failure| failure.verdict == Verdict::Unbuildable).unwrap_or(observation))
     }
 }

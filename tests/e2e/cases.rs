@@ -97,14 +97,16 @@ impl Project {
     #[track_caller]
     pub fn settles_both_ways(&self, cases: &[Case]) -> Value {
         let result = self.settles(cases);
-        let unswitched: Vec<_> = cases.iter().map(|case| Case { method: None, ..case.clone() }).collect();
+        let unswitched: Vec<_> =
+            cases.iter().map(|case| Case { method: None, ..case.clone() }).collect();
         self.gives(&unswitched, &["harvest", "--fresh", "--strategy", "rebuild"]);
         result
     }
 
     #[track_caller]
     fn gives(&self, cases: &[Case], args: &[&str]) -> Value {
-        let result = self.json(args, i32::from(cases.iter().any(|case| case.grade() != Some("E3"))));
+        let result =
+            self.json(args, i32::from(cases.iter().any(|case| case.grade() != Some("E3"))));
         for (position, case) in cases.iter().enumerate() {
             let entry = clause(&result, &format!("C{position}"));
             let counter = counter(&result, position);

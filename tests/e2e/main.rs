@@ -1,7 +1,9 @@
 //! End-to-end tests: the real binary on tiny projects, with a file per topic.
 #![cfg(feature = "cli")]
 
+mod cases;
 mod harvest;
+mod outcomes;
 mod parties;
 mod project;
 mod revisions;

@@ -44,11 +44,21 @@ fn project() -> Project {
 
 #[test]
 fn a_test_that_was_not_seen_to_pass_earns_nothing() {
-    let never = ["tests::dubles", "doubles", "tests::ignored", "tests::leaves", "tests::pretends", "tests::compiled_out"];
-    let mut cases = never.map(|test| case(test).edit("number * 2", "number * 3").ends("not-run")).to_vec();
+    let never = [
+        "tests::dubles",
+        "doubles",
+        "tests::ignored",
+        "tests::leaves",
+        "tests::pretends",
+        "tests::compiled_out",
+    ];
+    let mut cases =
+        never.map(|test| case(test).edit("number * 2", "number * 3").ends("not-run")).to_vec();
     cases.push(case("tests::fails").edit("number * 2", "number * 3").ends("failed"));
     let result = project().settles(&cases);
-    assert!(check(&result, 0)["reason"].as_str().unwrap().contains("did you mean `tests::doubles`"));
+    assert!(
+        check(&result, 0)["reason"].as_str().unwrap().contains("did you mean `tests::doubles`")
+    );
     assert!(check(&result, 6)["output"].as_str().unwrap().contains("right: 9"));
 }
 
@@ -72,8 +82,14 @@ fn both_strategies_tell_every_outcome_of_an_edit_apart() {
         case("tests::doubles").edit_in("../outside.rs", "a", "b").is("inapplicable"),
     ]);
     assert!(counter(&result, 0)["output"].as_str().unwrap().contains("left: 12"));
-    assert_eq!([1, 2].map(|position| counter(&result, position)["entered"].as_bool()), [Some(true), Some(false)]);
-    assert_eq!([0, 3].map(|position| counter(&result, position)["own_panic"] == true), [false, true]);
+    assert_eq!(
+        [1, 2].map(|position| counter(&result, position)["entered"].as_bool()),
+        [Some(true), Some(false)]
+    );
+    assert_eq!(
+        [0, 3].map(|position| counter(&result, position)["own_panic"] == true),
+        [false, true]
+    );
     assert!(counter(&result, 4)["signal"].is_u64());
 }
 
@@ -83,7 +99,9 @@ fn an_edit_that_compiles_only_beside_the_original_is_unbuildable() {
         case("tests::counts").edit("(0..6).step_by(2)", "Default::default()").is("unbuildable"),
         case("tests::counts").edit("(0..6).step_by(2)", "unimplemented!()").is("unbuildable"),
         case("tests::counts").edit("items.push(1u8);", "").is("unbuildable"),
-        case("tests::registers").edit("impl Named for Thing { fn name() -> &'static str { \"thing\" } } 1", "2").is("unbuildable"),
+        case("tests::registers")
+            .edit("impl Named for Thing { fn name() -> &'static str { \"thing\" } } 1", "2")
+            .is("unbuildable"),
     ]);
 }
 
@@ -132,9 +150,17 @@ fn a_broken_target_fails_its_own_checks_alone() {
 
 #[test]
 fn a_name_in_two_targets_is_an_error_that_lists_both() {
-    let project = Project::new(&[("src/lib.rs", "#[test] fn same() {}"), ("tests/other.rs", "#[test] fn same() {}")]);
+    let project = Project::new(&[
+        ("src/lib.rs", "#[test] fn same() {}"),
+        ("tests/other.rs", "#[test] fn same() {}"),
+    ]);
     project.declare(&[case("same")]);
-    project.run(&["harvest"]).exits(2).says("harvest.toml:4").says("\"lib\"").says("\"test:other\"");
+    project
+        .run(&["harvest"])
+        .exits(2)
+        .says("harvest.toml:4")
+        .says("\"lib\"")
+        .says("\"test:other\"");
     project.settles(&[case("same").with("target = \"test:other\"")]);
 }
 
@@ -148,7 +174,10 @@ fn doctests_are_checks_and_one_that_stops_compiling_kills_nothing() {
         project.edit("Cargo.toml", "2021", edition);
         project.settles(&[
             case("add").edit("a + b", "a * b").is("killed"),
-            case("add").with("target = \"doc\"").edit("pub fn add(", "pub fn sum(").is("unbuildable"),
+            case("add")
+                .with("target = \"doc\"")
+                .edit("pub fn add(", "pub fn sum(")
+                .is("unbuildable"),
             case("add").edit("(1, 2), 3", "(1, 2), 4").is("inapplicable"),
             case("idle").ends("not-run"),
         ]);
