@@ -6,6 +6,7 @@ use sha2::{Digest, Sha256};
 
 use super::Edit;
 use super::body::{self, MacroChanges};
+use super::constant::{ConstCalls, Located};
 use super::edit::{Splice, spliced};
 use super::items::Function;
 use super::outline::{Entry, Outline, Role, lock};
@@ -53,6 +54,8 @@ pub struct Arm {
     pub(super) function: Arc<Function>,
     pub(super) splices: Vec<Splice>,
     pub(super) macros: MacroChanges,
+    /// The functions that must lose their `const`.
+    pub(super) demoted: Vec<Located>,
 }
 
 impl Arm {
@@ -64,7 +67,8 @@ impl Arm {
     /// Whether a test that passes under this arm would pass under the literal edit too. If not, only a
     /// rebuild can say that the edit survived.
     pub fn survival_is_faithful(&self) -> bool {
-        !self.macros.in_a_statement
+        // A test can sense the size or the auto traits of a hidden type, which all arms share.
+        !self.macros.in_a_statement && self.function.forwarding.is_none()
     }
 
     pub(super) fn edited_body(&self, source: &[u8]) -> Vec<u8> {
@@ -85,12 +89,14 @@ impl Outline<'_> {
         if let Some(obstacle) = &function.obstacle {
             return Err(obstacle.clone());
         }
-        if function.const_at.is_some() {
-            return Err(NeedsRebuild::Constant);
-        }
+
         let [original, edited] =
             [&[], splices].map(|splices| spliced(&source, function.body.clone(), splices));
         let macros = body::compare(&original, &edited, |name| self.graph().macros.contains(name))?;
+        if function.forwarding.is_some() && (macros.added || macros.removed) {
+            return Err(NeedsRebuild::OpaqueReturn);
+        }
+        let demoted = self.demoted(file, function).ok_or(NeedsRebuild::Constant)?;
         let number = self.number(file, function, &edited);
         Ok(Arm {
             number,
@@ -98,7 +104,21 @@ impl Outline<'_> {
             function: Arc::clone(function),
             splices: splices.to_vec(),
             macros,
+            demoted,
         })
+    }
+
+    /// The functions that must lose their `const` for `function` to hold a switch; `None` if one cannot.
+    fn demoted(&self, file: &str, function: &Arc<Function>) -> Option<Vec<Located>> {
+        if function.const_at.is_none() {
+            return Some(Vec::new());
+        }
+        let calls = self.const_calls.get_or_init(|| ConstCalls::new(self));
+        let demoted = calls.callers((file.to_owned(), Arc::clone(function)))?;
+        demoted
+            .iter()
+            .all(|(file, it)| it.obstacle.is_none() && self.check_weavable(file).is_ok())
+            .then_some(demoted)
     }
 
     fn check_weavable(&self, file: &str) -> Result<(), NeedsRebuild> {

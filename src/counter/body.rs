@@ -7,10 +7,10 @@ use super::attribute::Attributes;
 use super::regions::stands_alone;
 use super::tokens::{Kind, Tokens};
 
-/// Deeper bodies go to a rebuild, because syn recurses and our stack is finite.
-const MAX_DEPTH: usize = 48;
-/// Larger bodies are left to the compiler to parse: their tokens already show that they are one block.
-const MAX_PARSED_BYTES: usize = 8 * 1024;
+/// syn recurses on brackets and on operators, and our stack is finite. Past these bounds a body is left
+/// to the compiler to parse: its tokens already show that it is one block.
+const MAX_PARSED_DEPTH: usize = 48;
+const MAX_PARSED_TOKENS: usize = 2000;
 
 /// Macros that are known to expand to no item that is visible outside their block.
 const PLAIN_MACROS: [&str; 43] = [
@@ -92,17 +92,24 @@ pub(super) fn compare(
     let mut balance: BTreeMap<(&[u8], bool), isize> = BTreeMap::new();
     for (tokens, weight) in [(&before, -1), (&after, 1)] {
         reject_items(tokens)?;
-        for at in (0..tokens.len()).filter(|&at| tokens.is_macro_call(at)) {
-            if !PLAIN_MACROS.contains(&tokens.word(at)) || is_redefined(tokens.word(at)) {
+        let is_unknown = |at| {
+            tokens.is_macro_call(at)
+                && (!PLAIN_MACROS.contains(&tokens.word(at)) || is_redefined(tokens.word(at)))
+        };
+        // What a macro defined here expands to has just been checked, as part of the body.
+        let mut local = Vec::new();
+        for at in 0..tokens.len() {
+            if tokens.is(at, "macro_rules") && !tokens.inside(at + 3).any(is_unknown) {
+                local.push(tokens.word(at + 2));
+            }
+            if is_unknown(at) && !local.contains(&tokens.word(at)) {
                 *balance
                     .entry((tokens.source(at..tokens.after(at + 2)), stands_alone(tokens, at)))
                     .or_default() += weight;
             }
         }
     }
-    if after.depth > MAX_DEPTH
-        || (edited.len() <= MAX_PARSED_BYTES && !parses(&edited) && parses(&original))
-    {
+    if parses(&after, &edited) == Some(false) && parses(&before, &original) != Some(false) {
         return Err(NeedsRebuild::NotABlock);
     }
     Ok(MacroChanges {
@@ -115,15 +122,28 @@ pub(super) fn compare(
 }
 
 /// A syntax error in one arm would hide the errors of all others for a whole build.
-fn parses(block: &[u8]) -> bool {
-    // A thread of its own gives syn a known stack, and takes proc-macro2's table of spans with it.
-    const STACK_BYTES: usize = 256 << 20;
-    let parse =
-        || str::from_utf8(block).is_ok_and(|text| syn::parse_str::<syn::Block>(text).is_ok());
-    std::thread::scope(|scope| {
-        let thread = std::thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, parse);
-        thread.map_or(true, |thread| thread.join().unwrap_or(false))
-    })
+fn parses(tokens: &Tokens, block: &[u8]) -> Option<bool> {
+    let (mut depth, mut at_open) = (0, Vec::new());
+    for at in 0..tokens.len() {
+        match tokens.text(at) {
+            b"(" | b"[" | b"{" => {
+                depth += 3;
+                at_open.push(depth);
+            }
+            b")" | b"]" | b"}" => depth = at_open.pop()? - 3,
+            b";" | b"=>" => depth = *at_open.last()?,
+            b"." | b"," | b"::" | b":" | b"?" => {}
+            b"return" | b"break" | b"if" | b"match" | b"while" | b"for" | b"fn" => depth += 1,
+            _ => depth += usize::from(tokens.kind(at) == Some(Kind::Punct)),
+        }
+        if depth > MAX_PARSED_DEPTH || at > MAX_PARSED_TOKENS {
+            return None;
+        }
+    }
+    let parses = str::from_utf8(block).is_ok_and(|text| syn::parse_str::<syn::Block>(text).is_ok());
+    // Otherwise every body that this thread has parsed stays in memory.
+    proc_macro2::extra::invalidate_current_thread_spans();
+    Some(parses)
 }
 
 /// Impls and exported items act from inside any block, whether or not it runs.
@@ -159,4 +179,61 @@ fn reject_items(tokens: &Tokens) -> Result<(), NeedsRebuild> {
         }
     }
     Ok(())
+}
+
+/// Whether an edit only swaps literals or binary operators. In a `const fn` those work on primitives, so
+/// the edited body is as fit for a `const fn` as the original, if it compiles at all.
+pub(super) fn keeps_constness(original: &[u8], edited: &[u8]) -> bool {
+    fn skeleton(body: &[u8]) -> Vec<&[u8]> {
+        let tokens = Tokens::new(body);
+        let mut parts = Vec::new();
+        let mut at = 0;
+        while at < tokens.len() {
+            let is_operator = |at| {
+                matches!(
+                    tokens.text(at),
+                    [b'+'
+                        | b'-'
+                        | b'*'
+                        | b'/'
+                        | b'%'
+                        | b'^'
+                        | b'&'
+                        | b'|'
+                        | b'<'
+                        | b'>'
+                        | b'='
+                        | b'!']
+                )
+            };
+            // Spaces on both sides tell a binary operator from a reference, a closure or a generic.
+            let is_spaced = |offset| body.get(offset).is_some_and(u8::is_ascii_whitespace);
+            let end = (at..)
+                .find(|&next| !is_operator(next) || is_spaced(tokens.bytes(next).end))
+                .unwrap_or(at);
+            let operator = tokens.source(at..end + 1);
+            if is_operator(at)
+                && is_operator(end)
+                && is_spaced(tokens.bytes(at).start.wrapping_sub(1))
+            {
+                parts.push(match operator {
+                    b"+" | b"-" | b"*" | b"/" | b"%" | b"^" | b"&" | b"|" | b"<<" | b">>" => {
+                        b"+".as_slice()
+                    }
+                    b"+=" | b"-=" | b"*=" | b"/=" | b"%=" | b"^=" | b"&=" | b"|=" | b"<<="
+                    | b">>=" => b"+=",
+                    b"<" | b"<=" | b">" | b">=" | b"==" | b"!=" => b"<",
+                    other => other,
+                });
+                at = end;
+            } else {
+                // After a dot, a number is a field.
+                let is_number = tokens.text(at)[0].is_ascii_digit() && tokens.before(at) != b".";
+                parts.push(if is_number { b"0" } else { tokens.text(at) });
+            }
+            at += 1;
+        }
+        parts
+    }
+    skeleton(original) == skeleton(edited)
 }

@@ -1,15 +1,17 @@
 //! Where items and statements end, and the outermost functions of a file.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use super::NeedsRebuild;
 use super::attribute::Attributes;
+use super::opaque::Forwarding;
 use super::tokens::{Kind, Tokens};
 
 /// Far beyond real nesting; it bounds the recursion.
 const MAX_MODULE_DEPTH: usize = 64;
 
-/// A function that is not inside another, nor in a macro or a constant. Places are byte offsets.
+/// A function that is not inside a macro or a constant. Places are byte offsets.
 #[derive(Clone, Debug)]
 pub(super) struct Function {
     pub name: String,
@@ -19,7 +21,7 @@ pub(super) struct Function {
     pub depth: usize,
     /// From its visibility up to its opening brace.
     pub signature: Range<usize>,
-    pub name_at: usize,
+    pub name_at: Range<usize>,
     /// Its `const` keyword.
     pub const_at: Option<usize>,
     /// Its `cfg` attributes, which a copy must bear too.
@@ -28,6 +30,10 @@ pub(super) struct Function {
     pub body: Range<usize>,
     /// Why no switch can stand in it.
     pub obstacle: Option<NeedsRebuild>,
+    /// Present if it returns an `impl Trait` that siblings can supply.
+    pub forwarding: Option<Forwarding>,
+    /// The functions within it, if it holds an `impl`. Its own body is then never copied, so they can be switched.
+    pub nested: Vec<Arc<Function>>,
 }
 
 /// The keyword that says what kind of item starts at `start`, past its visibility and qualifiers.
@@ -82,6 +88,7 @@ pub(super) fn end(tokens: &Tokens, start: usize) -> usize {
             b">" => angles = angles.saturating_sub(1),
             b"=>" => angles = 0,
             b"," if angles == 0 && !is_item && !is_block => return next,
+            b"{" if at == first => return next,
             b"{" if angles == 0 => {
                 let closes = is_item || is_block || matches!(tokens.before(at), b"!" | b"=>");
                 if closes && !matches!(tokens.text(next), b"else" | b"=" | b"in" | b"." | b"?") {
@@ -100,6 +107,7 @@ struct Scope<'t> {
     owner: Option<&'t str>,
     depth: usize,
     nesting: usize,
+    in_trait: bool,
     attribute_macro: Option<&'t str>,
 }
 
@@ -142,8 +150,16 @@ fn collect<'t>(
                     functions,
                 ),
                 b"impl" | b"trait" => {
+                    let is_for = |at| tokens.is(at, "for") && !tokens.is(at + 1, "<");
+                    let in_trait =
+                        tokens.is(first, "trait") || tokens.level(first..open).any(is_for);
                     let owner = Some(self_type(tokens, first + 1..open));
-                    collect(tokens, tokens.inside(open), Scope { owner, ..scope }, functions);
+                    collect(
+                        tokens,
+                        tokens.inside(open),
+                        Scope { owner, in_trait, ..scope },
+                        functions,
+                    );
                 }
                 _ => {}
             }
@@ -174,45 +190,66 @@ fn function(
     scope: &Scope,
 ) -> Function {
     let inner = Attributes::inner(tokens, open + 1);
+    let parameters = parameters(tokens, keyword..open);
+    let returned = tokens.after(parameters)..open;
+    let qualifier = |word| (attributes.end..keyword).find(|&at| tokens.is(at, word));
     // A macro in the return type could expand to `impl Trait`.
     let hides_its_type =
-        returned(tokens, keyword, open).any(|at| tokens.is(at, "impl") || tokens.is_macro_call(at));
+        returned.clone().any(|at| tokens.is(at, "impl") || tokens.is_macro_call(at));
+    let can_have_siblings = !scope.in_trait
+        && qualifier("const").or(qualifier("async")).is_none()
+        && !attributes
+            .list
+            .iter()
+            .chain(&inner.list)
+            .any(|it| matches!(it.name, "track_caller" | "target_feature" | "instrument"));
+    let forwarding = (hides_its_type && can_have_siblings)
+        .then(|| Forwarding::new(tokens, parameters, returned))
+        .flatten();
     let obstacle = match scope.attribute_macro.or(inner.unknown_macro()) {
         Some(name) => Some(NeedsRebuild::AttributeMacro(name.to_owned())),
-        None => hides_its_type.then_some(NeedsRebuild::OpaqueReturn),
+        None => (hides_its_type && forwarding.is_none()).then_some(NeedsRebuild::OpaqueReturn),
     };
+    let mut nested = Vec::new();
+    let is_an_impl =
+        |at| tokens.is(at, "impl") && matches!(tokens.before(at), b"{" | b"}" | b";" | b"]");
+    if qualifier("const").is_none() && tokens.level(tokens.inside(open)).any(is_an_impl) {
+        let scope = Scope { owner: None, in_trait: false, ..scope.clone() };
+        collect(tokens, tokens.inside(open), scope, &mut nested);
+    }
     let conditions = attributes.list.iter().filter(|it| it.name == "cfg" && !it.conditional);
     Function {
         name: tokens.word(keyword + 1).to_owned(),
         owner: scope.owner.map(str::to_owned),
         depth: scope.depth,
         signature: tokens.bytes(attributes.end).start..tokens.bytes(open).start,
-        name_at: tokens.bytes(keyword + 1).start,
-        const_at: (attributes.end..keyword)
-            .find(|&at| tokens.is(at, "const"))
-            .map(|at| tokens.bytes(at).start),
+        name_at: tokens.bytes(keyword + 1),
+        const_at: qualifier("const").map(|at| tokens.bytes(at).start),
         conditions: conditions
             .flat_map(|it| {
                 [b"#[cfg", tokens.source(it.arguments..tokens.after(it.arguments)), b"] "].concat()
             })
             .collect(),
+        // A line comment takes its newline with it.
         body: tokens.bytes(inner.end - 1).end
             + usize::from(tokens.before(inner.end).starts_with(b"//!"))
             ..tokens.bytes(tokens.partner(open)).start,
+        forwarding,
         obstacle,
+        nested: nested.into_iter().map(Arc::new).collect(),
     }
 }
 
-/// The tokens between a function's parameters and its body.
-fn returned(tokens: &Tokens, keyword: usize, open: usize) -> Range<usize> {
+/// The token that opens the parameters in a function's signature.
+fn parameters(tokens: &Tokens, signature: Range<usize>) -> usize {
     let mut angles = 0_usize;
-    for at in tokens.level(keyword..open) {
+    for at in tokens.level(signature.clone()) {
         match tokens.text(at) {
             b"<" => angles += 1,
             b">" => angles = angles.saturating_sub(1),
-            b"(" if angles == 0 => return tokens.after(at)..open,
+            b"(" if angles == 0 => return at,
             _ => {}
         }
     }
-    keyword..open
+    signature.start
 }

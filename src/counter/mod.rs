@@ -5,11 +5,13 @@
 mod arm;
 mod attribute;
 mod body;
+mod constant;
 mod diff;
 mod edit;
 mod guard;
 mod items;
 mod links;
+mod opaque;
 mod outline;
 mod patch;
 mod path;
@@ -19,6 +21,7 @@ mod replace;
 mod runtime;
 mod tokens;
 mod weave;
+mod writer;
 
 pub use arm::{Arm, NeedsRebuild};
 pub use edit::Edit;
@@ -72,3 +75,6 @@ pub fn resolve(
         ))),
     }
 }
+
+#[cfg(test)]
+mod tests;

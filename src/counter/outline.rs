@@ -5,6 +5,7 @@ use std::ops::Range;
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
 use super::Sources;
+use super::constant::ConstCalls;
 use super::edit::Splice;
 use super::items::{self, Function};
 use super::links::{Link, Placed, Target, links};
@@ -60,8 +61,15 @@ impl Shape {
     }
 
     pub fn function_at(&self, offset: usize) -> Option<&Arc<Function>> {
-        let started = self.functions.partition_point(|function| function.body.start <= offset);
-        self.functions[..started].last().filter(|function| offset <= function.body.end)
+        innermost(&self.functions, offset)
+    }
+
+    /// The outermost function whose `const` stands at `offset`.
+    pub fn const_fn_at(&self, offset: usize) -> Option<&Arc<Function>> {
+        let next = self
+            .functions
+            .get(self.functions.partition_point(|function| function.body.start <= offset));
+        next.filter(|function| function.const_at == Some(offset))
     }
 
     /// The function whose body holds all of `splices`.
@@ -69,6 +77,12 @@ impl Shape {
         let function = self.function_at(splices.first()?.start)?;
         splices.iter().all(|splice| splice.lies_in(&function.body)).then_some(function)
     }
+}
+
+fn innermost(functions: &[Arc<Function>], offset: usize) -> Option<&Arc<Function>> {
+    let started = functions.partition_point(|function| function.body.start <= offset);
+    let function = functions[..started].last().filter(|function| offset <= function.body.end)?;
+    innermost(&function.nested, offset).or(Some(function))
 }
 
 /// How a file enters a crate.
@@ -98,18 +112,19 @@ pub(super) struct Use {
 pub(super) struct Graph {
     /// By real path.
     pub uses: BTreeMap<String, BTreeSet<Use>>,
-    /// The macros that the workspace defines.
+    /// The macros that the workspace defines outside its tests.
     pub macros: BTreeSet<String>,
-    /// Those whose expansion holds a test.
+    /// The macros whose expansion holds a test.
     pub declaring_tests: BTreeSet<String>,
 }
 
-/// Answers questions about edits. Files are read on the first question, each once, and not kept.
+/// Answers questions about edits. Files are outlined on the first question, and their text is not kept.
 pub struct Outline<'s> {
     pub(super) sources: &'s dyn Sources,
     pub(super) roots: Vec<CrateRoot>,
     shapes: Mutex<BTreeMap<String, Option<Arc<Shape>>>>,
     graph: OnceLock<Graph>,
+    pub(super) const_calls: OnceLock<ConstCalls>,
     /// The digest behind each arm number given out.
     pub(super) numbers: Mutex<BTreeMap<u32, [u8; 32]>>,
 }
@@ -131,6 +146,7 @@ impl<'s> Outline<'s> {
             roots,
             shapes: Mutex::default(),
             graph: OnceLock::new(),
+            const_calls: OnceLock::new(),
             numbers: Mutex::default(),
         }
     }
@@ -154,11 +170,8 @@ impl<'s> Outline<'s> {
                 placed: Placed::owning_its_folder(it.file.clone()),
             });
             let uses = self.reach(roots.collect());
-            let macros = self
-                .shapes(&uses)
-                .flat_map(|(_, shape)| shape.regions.macros.clone())
-                .map(|(name, _)| name)
-                .collect();
+            let macros =
+                self.shapes(&uses).flat_map(|(_, shape)| shape.regions.product_macros()).collect();
             Graph { macros, declaring_tests: self.macros_declaring_tests(&uses), uses }
         })
     }

@@ -117,7 +117,14 @@ fn readings<'a>(patches: &[FilePatch<[u8]>], base: &'a str) -> Vec<Reading<'a>> 
     let paths: Vec<String> = named.flat_map(sides).flatten().collect();
     let prefixed = paths.iter().all(|path| path.as_bytes().get(1) == Some(&b'/'));
     let mut readings = Vec::new();
-    for strip in if prefixed { [1, 0] } else { [0, 1] } {
+    let has_git_prefixes =
+        paths.iter().all(|path| path.starts_with("a/") || path.starts_with("b/"));
+    let strips: &[usize] = match (has_git_prefixes, prefixed) {
+        (true, _) => &[1],
+        (_, true) => &[1, 0],
+        _ => &[0, 1],
+    };
+    for &strip in strips {
         let from_root = paths.iter().all(|path| path::is_under(stripped(path, strip), base));
         let bases = if from_root && !paths.is_empty() { ["", base] } else { [base, ""] };
         readings.extend(bases.map(|base| Reading { base, strip }));

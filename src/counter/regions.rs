@@ -31,6 +31,14 @@ impl Regions {
             match tokens.kind(at) {
                 Some(Kind::OuterDoc | Kind::InnerDoc) => regions.docs.push(tokens.bytes(at)),
                 Some(Kind::Word) if tokens.is(at + 1, "!") => regions.note_macro(tokens, at),
+                // Such a module is for tests whether or not it says so.
+                Some(Kind::Word)
+                    if tokens.is(at, "mod")
+                        && tokens.is(at + 1, "tests")
+                        && tokens.before(at) != b"pub" =>
+                {
+                    regions.tests.push(tokens.span(at..items::end(tokens, at)));
+                }
                 Some(Kind::Punct) if tokens.is(at, "#") && at >= read_to => {
                     read_to = regions.note_attributes(tokens, at)
                 }
@@ -90,6 +98,17 @@ impl Regions {
                 self.calls.push((name.to_owned(), tokens.span(at..end)));
             }
         }
+    }
+
+    /// The names of the macros that are defined outside test code.
+    pub fn product_macros(&self) -> Vec<String> {
+        let is_in_test =
+            |start| self.tests.iter().any(|test| test.start < start && start < test.end);
+        self.macros
+            .iter()
+            .filter(|(_, bytes)| !is_in_test(bytes.start))
+            .map(|(name, _)| name.clone())
+            .collect()
     }
 
     /// `tests`, and the calls of macros that declare tests. `in_function` says where none can be declared.

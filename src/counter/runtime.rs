@@ -16,7 +16,7 @@ pub(super) fn path(depth: usize) -> String {
 ///
 /// It allocates nothing, so it can run inside an allocator or a test that counts allocations. A process
 /// that cannot tell which arm to run, or cannot say that it entered one, removes `sighted_marker`.
-pub(super) fn module(sighted_marker: &str) -> String {
+pub(super) fn module(sighted_marker: &str, more_items: &str) -> String {
     let marker = sighted_marker.as_bytes().escape_ascii();
     format!(
         r#"
@@ -64,7 +64,7 @@ mod {MODULE} {{
             unsafe {{ remove(b"{marker}\0" as *const u8 as *const c_char) }};
         }}
         value
-    }}
+    }}{more_items}
 }}
 "#
     )

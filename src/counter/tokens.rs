@@ -39,16 +39,13 @@ pub(super) struct Tokens<'t> {
     list: Vec<Token>,
     /// Every bracket, string and comment is closed.
     pub well_formed: bool,
-    /// The deepest nesting of brackets.
-    pub depth: usize,
 }
 
 impl<'t> Tokens<'t> {
     pub fn new(source: &'t [u8]) -> Self {
         let well_formed = u32::try_from(source.len()).is_ok();
         let source = if well_formed { source } else { &[] };
-        let mut tokens =
-            Self { source, list: Vec::with_capacity(source.len() / 6), well_formed, depth: 0 };
+        let mut tokens = Self { source, list: Vec::with_capacity(source.len() / 6), well_formed };
         let mut open: Vec<usize> = Vec::new();
         let mut at = preamble(source);
         while at < source.len() {
@@ -69,7 +66,6 @@ impl<'t> Tokens<'t> {
                 });
                 if kind == Kind::Open {
                     open.push(index);
-                    tokens.depth = tokens.depth.max(open.len());
                 } else if kind == Kind::Close {
                     tokens.close(open.pop(), index);
                 }

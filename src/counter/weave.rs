@@ -1,19 +1,18 @@
 //! Writes many arms into one source, and maps places in that source back to the arms.
 
-use std::collections::BTreeMap;
-use std::ops::Range;
+use std::collections::{BTreeMap, BTreeSet};
 
+use super::constant::Callee;
 use super::edit::line_of;
 use super::items::Function;
-use super::{Arm, Sources, runtime};
+use super::tokens::Tokens;
+use super::writer::{Map, Writer};
+use super::{Arm, Sources, opaque, runtime};
 
 /// The compiler's cost grows faster than a function's size, so one function takes only this much a round.
 const MAX_BYTES_PER_FUNCTION: usize = 128 * 1024;
 /// What a copy of a body costs besides its text.
 const BYTES_PER_COPY: usize = 128;
-
-/// A line, counted from 1, and a column, counted from 1 in characters: as rustc reports them.
-type Position = (usize, usize);
 
 /// Source with switches in it.
 #[derive(Debug, Default)]
@@ -23,190 +22,133 @@ pub struct Weave {
     /// The arms that did not fit, and are left for another round.
     pub deferred: Vec<u32>,
     maps: BTreeMap<String, Map>,
+    /// For each file and line that may call a function that lost its `const`, the arms that it lost it for.
+    demoted_calls: BTreeMap<(String, usize), BTreeSet<u32>>,
 }
 
-/// Where things stand in one woven file.
-#[derive(Debug, Default)]
-struct Map {
-    /// Who answers for an error in each stretch. A stretch comes before those that enclose it.
-    suspects: Vec<(Range<Position>, Vec<u32>)>,
-    /// Stretches that were copied, in order.
-    copies: Vec<Copied>,
-    /// For each arm, the offset in the original of its body's end, and the lines that the edit adds.
-    growth: BTreeMap<u32, (usize, isize)>,
+/// A function that changes: it holds a switch, or loses its `const`, or both.
+struct Site<'a> {
+    function: &'a Function,
+    arms: Vec<&'a Arm>,
 }
 
-#[derive(Debug)]
-struct Copied {
-    woven_lines: Range<usize>,
-    original_line: usize,
-    original_offset: usize,
-    /// The arm whose edited body this is; `None` for original text.
-    arm: Option<u32>,
-}
+/// The functions that lose their `const`, by name, each with an arm that needs this.
+pub(super) type Demoted<'a> = BTreeMap<&'a str, Vec<(&'a Function, u32)>>;
 
 /// Weaves `arms`, which come from one outline of `sources`. The result depends on the set of arms alone.
 ///
 /// A process that runs woven code without being told which arm to take removes the file `sighted_marker`.
 pub fn weave(arms: &[&Arm], sighted_marker: &str, sources: &dyn Sources) -> Weave {
-    let mut by_function: BTreeMap<&str, BTreeMap<usize, BTreeMap<u32, &Arm>>> = BTreeMap::new();
-    for &arm in arms {
-        by_function
-            .entry(&arm.file)
-            .or_default()
-            .entry(arm.function.body.start)
-            .or_default()
-            .insert(arm.number(), arm);
-    }
     let mut weave = Weave::default();
-    for (file, functions) in by_function {
-        let source = sources.read(file).unwrap_or_default();
-        let mut writer = Writer::new(&source);
-        for arms in functions.into_values() {
-            let mut arms: Vec<_> = arms.into_values().collect();
-            weave.deferred.extend(arms.split_off(fitting(&arms)).into_iter().map(Arm::number));
-            writer.switch(&arms[0].function, &arms);
+    let mut sites: BTreeMap<&str, BTreeMap<usize, Site>> = BTreeMap::new();
+    let mut demoted = Demoted::new();
+    let by_number: BTreeMap<u32, &Arm> = arms.iter().map(|&arm| (arm.number(), arm)).collect();
+    for (number, arm) in by_number {
+        let site = site(&mut sites, &arm.file, &arm.function);
+        if !site.has_room_for(arm) {
+            weave.deferred.push(number);
+            continue;
         }
-        writer.copy_to(source.len());
-        writer.write(runtime::module(sighted_marker).as_bytes());
-        weave.files.insert(file.to_owned(), writer.text);
-        weave.maps.insert(file.to_owned(), writer.map);
+        site.arms.push(arm);
+        for (file, function) in &arm.demoted {
+            self::site(&mut sites, file, function);
+            demoted.entry(&function.name).or_default().push((function, number));
+        }
     }
-    weave.deferred.sort_unstable();
+    for (file, sites) in sites {
+        let source = sources.read(file).unwrap_or_default();
+        let mut writer = Writer::new(&source, &demoted);
+        for site in sites.values() {
+            writer.function(site.function, &site.arms);
+        }
+        let has_opaque = sites.values().any(|site| site.function.forwarding.is_some());
+        let (text, map) = writer
+            .finish(&runtime::module(sighted_marker, if has_opaque { opaque::EITHER } else { "" }));
+        weave.files.insert(file.to_owned(), text);
+        weave.maps.insert(file.to_owned(), map);
+    }
+    if !demoted.is_empty() {
+        weave.find_demoted_calls(&demoted, sources);
+    }
     weave
 }
 
-/// How many of one function's arms go in: at least one.
-fn fitting(arms: &[&Arm]) -> usize {
-    let totals = arms.iter().scan(0, |total, arm| {
-        let written: usize = arm.splices.iter().map(|splice| splice.text.len()).sum();
-        *total += (arm.function.body.len() + written + BYTES_PER_COPY)
-            * (1 + usize::from(arm.macros.added));
-        Some(*total)
-    });
-    totals.take_while(|&total| total <= MAX_BYTES_PER_FUNCTION).count().max(1)
+fn site<'m, 'a>(
+    sites: &'m mut BTreeMap<&'a str, BTreeMap<usize, Site<'a>>>,
+    file: &'a str,
+    function: &'a Function,
+) -> &'m mut Site<'a> {
+    sites
+        .entry(file)
+        .or_default()
+        .entry(function.body.start)
+        .or_insert(Site { function, arms: Vec::new() })
+}
+
+impl Site<'_> {
+    fn has_room_for(&self, arm: &Arm) -> bool {
+        let bytes = |arm: &Arm| {
+            let written: usize = arm.splices.iter().map(|splice| splice.text.len()).sum();
+            (self.function.body.len() + written + BYTES_PER_COPY)
+                * (1 + usize::from(arm.macros.added))
+        };
+        let total = bytes(arm) + self.arms.iter().copied().map(bytes).sum::<usize>();
+        let is_full = self.function.forwarding.is_some() && self.arms.len() >= opaque::MAX_ARMS;
+        self.arms.is_empty() || (total <= MAX_BYTES_PER_FUNCTION && !is_full)
+    }
 }
 
 impl Weave {
     /// The arms to drop for a compile error at this place in the woven source: the arm that holds it,
-    /// else all arms of its function, else none.
+    /// else those that took `const` from a function called there, else all arms of its function, else none.
     pub fn blame(&self, file: &str, line: usize, column: usize) -> Vec<u32> {
-        let mut suspects = self.maps.get(file).into_iter().flat_map(|map| &map.suspects);
-        suspects
-            .find(|(stretch, _)| stretch.contains(&(line, column)))
-            .map(|(_, arms)| arms.clone())
+        let map = self.maps.get(file);
+        let in_arm = map.and_then(|map| map.arm_at((line, column))).map(|arm| vec![arm]);
+        let at_call = || {
+            self.demoted_calls
+                .get(&(file.to_owned(), line))
+                .map(|arms| arms.iter().copied().collect())
+        };
+        in_arm
+            .or_else(at_call)
+            .or_else(|| map?.arms_of_function_at((line, column)))
             .unwrap_or_default()
     }
 
     /// The line that `woven_line` would be if `arm`'s edit alone had been made, literally.
     pub fn literal_line(&self, arm: u32, file: &str, woven_line: usize) -> Option<usize> {
-        let Some(map) = self.maps.get(file) else { return Some(woven_line) };
-        let copy = map.copies.iter().find(|copy| copy.woven_lines.contains(&woven_line))?;
-        let line = copy.original_line + (woven_line - copy.woven_lines.start);
-        match (copy.arm, map.growth.get(&arm)) {
-            (Some(owner), _) => (owner == arm).then_some(line),
-            (None, Some(&(body_end, growth))) if copy.original_offset >= body_end => {
-                line.checked_add_signed(growth)
+        self.maps.get(file).map_or(Some(woven_line), |map| map.literal_line(arm, woven_line))
+    }
+
+    /// Goes by name alone: this is for the calls that the graph of constants missed.
+    fn find_demoted_calls(&mut self, demoted: &Demoted, sources: &dyn Sources) {
+        let all: Vec<_> = demoted.values().flatten().copied().collect();
+        for file in sources.paths().into_iter().filter(|path| path.ends_with(".rs")) {
+            let text =
+                self.files.get(&file).cloned().or_else(|| sources.read(&file)).unwrap_or_default();
+            let holds = |word: &str| memchr::memmem::find(&text, word.as_bytes()).is_some();
+            if !demoted.keys().any(|name| holds(name)) {
+                continue;
             }
-            (None, _) => Some(line),
-        }
-    }
-}
-
-/// Builds one woven file from front to back.
-struct Writer<'s> {
-    source: &'s [u8],
-    /// How far the source has been consumed, and on which of its lines that is.
-    offset: usize,
-    source_line: usize,
-    text: Vec<u8>,
-    position: Position,
-    map: Map,
-}
-
-impl<'s> Writer<'s> {
-    fn new(source: &'s [u8]) -> Self {
-        Self {
-            source,
-            offset: 0,
-            source_line: 1,
-            text: Vec::new(),
-            position: (1, 1),
-            map: Map::default(),
-        }
-    }
-
-    fn write(&mut self, text: &[u8]) {
-        let last_line = match memchr::memrchr(b'\n', text) {
-            Some(newline) => {
-                self.position = (self.position.0 + line_of(text, text.len()) - 1, 1);
-                &text[newline + 1..]
+            let tokens = Tokens::new(&text);
+            let (mut offset, mut line) = (0, 1);
+            let mut aliases = BTreeMap::new();
+            for at in 0..tokens.len() {
+                let name = tokens.word(at);
+                let is_macro_variable = tokens.before(at) == b"$" && !name.is_empty();
+                let named = demoted.get(name).or_else(|| aliases.get(name).copied());
+                let Some(functions) = named.or(is_macro_variable.then_some(&all)) else { continue };
+                if tokens.is(at + 1, "as") && !is_macro_variable {
+                    aliases.insert(tokens.word(at + 2), functions);
+                } else if Callee::at(&tokens, at, None).is_some() {
+                    let start = tokens.bytes(at).start;
+                    (offset, line) = (start, line + line_of(&text[offset..], start - offset) - 1);
+                    self.demoted_calls
+                        .entry((file.clone(), line))
+                        .or_default()
+                        .extend(functions.iter().map(|&(_, arm)| arm));
+                }
             }
-            None => text,
-        };
-        self.position.1 +=
-            String::from_utf8_lossy(last_line).trim_start_matches('\u{feff}').chars().count();
-        self.text.extend_from_slice(text);
-    }
-
-    /// Writes text that stands for the source from the current offset on.
-    fn write_mapped(&mut self, text: &[u8], arm: Option<u32>) {
-        let first = self.position.0;
-        self.write(text);
-        let woven_lines = first..self.position.0 + 1;
-        self.map.copies.push(Copied {
-            woven_lines,
-            original_line: self.source_line,
-            original_offset: self.offset,
-            arm,
-        });
-    }
-
-    fn copy_to(&mut self, end: usize) {
-        let text = self.source.get(self.offset..end).unwrap_or_default();
-        self.write_mapped(text, None);
-        self.source_line += line_of(text, text.len()) - 1;
-        self.offset = end;
-    }
-
-    /// Each body is the block of a match arm. There, as in a function's own block, it is coerced to the
-    /// return type and the temporaries of its tail are dropped before the parameters.
-    fn switch(&mut self, function: &Function, arms: &[&Arm]) {
-        let runtime = runtime::path(function.depth);
-        let original = self.source.get(function.body.clone()).unwrap_or_default();
-        self.copy_to(function.signature.start);
-        let start = self.position;
-        self.copy_to(function.body.start);
-        self.write(format!(" match {runtime}::on() {{\n").as_bytes());
-        for arm in arms {
-            let (start, number, edited) =
-                (self.position, arm.number(), arm.edited_body(self.source));
-            self.write(format!("{number} if {runtime}::enter() => {{").as_bytes());
-            self.write_mapped(&edited, Some(number));
-            self.write(b"}\n");
-            if arm.macros.added {
-                self.unreachable_copy(&edited);
-            }
-            self.map.suspects.push((start..self.position, vec![number]));
-            let growth = line_of(&edited, edited.len()) as isize
-                - line_of(original, original.len()) as isize;
-            self.map.growth.insert(number, (function.body.end, growth));
         }
-        if arms.iter().any(|arm| arm.macros.removed) {
-            self.unreachable_copy(original);
-        }
-        self.write(b"_ => {");
-        self.copy_to(function.body.end);
-        self.write(b"}\n}");
-        self.copy_to(function.body.end + 1);
-        self.map
-            .suspects
-            .push((start..self.position, arms.iter().map(|arm| arm.number()).collect()));
-    }
-
-    /// If a macro in `body` expands to an impl, this second copy makes that a compile error, where one
-    /// copy would quietly serve the other arms too.
-    fn unreachable_copy(&mut self, body: &[u8]) {
-        self.write(&[b"_ if false => {", body, b"}\n"].concat());
     }
 }
