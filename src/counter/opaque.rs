@@ -72,17 +72,14 @@ impl Forwarding {
 }
 
 fn bounds_are_forwarded(tokens: &Tokens, bounds: Range<usize>) -> bool {
+    let is_trait = |at| tokens.kind(at) == Some(Kind::Word) && !tokens.is(at + 1, "::");
     let mut angles = 0_usize;
     for at in tokens.level(bounds) {
         match (tokens.text(at), angles) {
             (b">" | b"," | b"where", 0) => break,
             (b"<", _) => angles += 1,
             (b">", _) => angles -= 1,
-            (_, 0) if tokens.kind(at) == Some(Kind::Word) && !tokens.is(at + 1, "::") => {
-                if !FORWARDED.contains(&tokens.word(at)) {
-                    return false;
-                }
-            }
+            (_, 0) if is_trait(at) && !FORWARDED.contains(&tokens.word(at)) => return false,
             _ => {}
         }
     }

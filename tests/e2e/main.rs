@@ -8,3 +8,4 @@ mod parties;
 mod project;
 mod revisions;
 mod seals;
+mod weaving;
