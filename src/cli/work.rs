@@ -45,6 +45,7 @@ pub fn run(args: Args, invocation: &Invocation) -> anyhow::Result<Exit> {
 
     let words: Vec<_> = args.command.iter().map(|word| argument(&word.to_string_lossy())).collect();
     let (program, arguments) = args.command.split_first().context("no command was given")?;
+    crate::process::outlast_interrupts();
     let run = Meter::detect().run(Command::new(program).args(arguments));
     let (status, energy) = run.with_context(|| format!("could not run {}", words[0]))?;
 

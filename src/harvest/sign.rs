@@ -1,6 +1,7 @@
 //! Turns what was observed of one clause into records. The clause is the unit of commit:
 //! footprints, then witnesses or setbacks, then the ledger.
 
+use std::collections::hash_map::Entry;
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::sync::Arc;
 
@@ -156,12 +157,13 @@ impl<'a> Notary<'a> {
         let mut addresses = BTreeSet::new();
         for footprint in observed.footprints.iter().filter(|footprint| !footprint.inputs.is_empty())
         {
-            let pointer = Arc::as_ptr(footprint);
-            if !self.stored.contains_key(&pointer) {
-                let address = scribe.store(Footprint::clone(footprint))?;
-                self.stored.insert(pointer, (address, Arc::clone(footprint)));
-            }
-            addresses.insert(self.stored[&pointer].0);
+            let (address, _) = match self.stored.entry(Arc::as_ptr(footprint)) {
+                Entry::Occupied(stored) => stored.into_mut(),
+                Entry::Vacant(new) => {
+                    new.insert((scribe.store(Footprint::clone(footprint))?, Arc::clone(footprint)))
+                }
+            };
+            addresses.insert(*address);
         }
         Ok(addresses)
     }

@@ -3,6 +3,7 @@
 #[cfg(target_os = "linux")]
 mod census;
 mod child;
+mod interrupt;
 mod secret;
 pub mod shim;
 mod supervisor;
@@ -10,6 +11,7 @@ mod trace;
 mod watchdog;
 
 pub use child::{Usage, wait_with_usage};
+pub use interrupt::outlast_interrupts;
 pub use secret::take_secret;
 pub use shim::init;
 pub use supervisor::{Exit, Finished, Limit, Limits, Supervisor, physical_memory};

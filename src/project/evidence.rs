@@ -1,13 +1,12 @@
 //! The records of a project and today's tree, ready to be evaluated and sealed.
 
-use std::collections::{BTreeSet, HashSet};
 use std::path::PathBuf;
 use std::thread;
 
 use super::stock::Stock;
-use super::{Scribe, Session};
+use super::{Scribe, Session, state};
 use crate::cargo::Workspace;
-use crate::standard::{Bar, Context, Inputs, LedgerEntry, LedgerEvent, Record, Sealed, State};
+use crate::standard::{Bar, Inputs, LedgerEntry, LedgerEvent, Sealed};
 use crate::store::History;
 use crate::tree::Snapshot;
 
@@ -74,9 +73,9 @@ impl Evidence {
             stock.add(address, || revision.clone().into(), &mut records);
         }
         let context = session.context(bar);
-        let mut state = state_for(&site.snapshot, &records, &context);
+        let mut state = state::today(&site.snapshot, &records, &context);
         if stock.wake(&site.snapshot, &state, &mut records)? {
-            state = state_for(&site.snapshot, &records, &context);
+            state = state::today(&site.snapshot, &records, &context);
         }
         let inputs = Inputs { spec: session.revision().clone(), state, records, context };
         Ok((Self { site, inputs, stock, remembered }, answer))
@@ -88,7 +87,7 @@ impl Evidence {
         for (address, record) in scribe.take_written() {
             self.stock.add(address, || record, &mut inputs.records);
         }
-        inputs.state = state_for(&self.site.snapshot, &inputs.records, &inputs.context);
+        inputs.state = state::today(&self.site.snapshot, &inputs.records, &inputs.context);
     }
 
     /// Evaluates, and seals a receipt in memory.
@@ -126,39 +125,6 @@ impl Evidence {
         }
         Ok(sealed)
     }
-}
-
-/// Today's state, with an answer for every input that the records name.
-fn state_for(snapshot: &Snapshot, records: &[Record], context: &Context) -> State {
-    let footprints = records.iter().filter_map(|record| match record {
-        Record::Footprint(footprint) => Some(footprint),
-        _ => None,
-    });
-    let whole = records.iter().any(|record| match record {
-        Record::Witness(witness)
-            if witness.footprints.is_empty() && context.trusts(&witness.author) =>
-        {
-            let pair = witness.evidence.check().map(|check| (witness.obligation, check.mapping));
-            pair.zip(context.mappings.as_ref()).is_some_and(|(pair, mapped)| mapped.contains(&pair))
-        }
-        _ => false,
-    });
-    let mut state = snapshot.state(footprints.clone(), false);
-    // What only stale evidence read must not make this checkout's address differ from another's.
-    if !state.extra.is_empty() {
-        let intact =
-            footprints.filter(|footprint| footprint.inputs.iter().all(|input| state.holds(input)));
-        let read: HashSet<_> = intact.flat_map(|footprint| &footprint.inputs).collect();
-        let (extra, unread): (BTreeSet<_>, BTreeSet<_>) =
-            std::mem::take(&mut state.extra).into_iter().partition(|input| read.contains(input));
-        state.extra = extra;
-        state.implied.extend(unread);
-    }
-    if whole {
-        let unobserved = snapshot.state([], true).extra;
-        state.implied.extend(std::mem::replace(&mut state.extra, unobserved));
-    }
-    state
 }
 
 fn join<T>(thread: thread::ScopedJoinHandle<'_, T>) -> T {

@@ -11,6 +11,7 @@ mod outcome;
 mod prune;
 mod scribe;
 mod session;
+mod state;
 mod stock;
 
 use std::collections::{BTreeSet, HashMap};

@@ -89,6 +89,8 @@ impl Session {
     /// The checks that stand for no clause.
     pub fn strays(&self) -> Diagnostics {
         let config = &self.project.config;
+        let exclusions = &self.project.extracted.scope.exclusions;
+        let excluded: BTreeSet<_> = exclusions.iter().map(|exclusion| &exclusion.label).collect();
         let bound = config.checks.iter().zip(&self.reconciled.bindings);
         let strays =
             bound.filter(|(_, binding)| matches!(binding, Binding::Orphaned(_) | Binding::Unknown));
@@ -97,6 +99,9 @@ impl Session {
             let near =
                 (seen < SUGGESTIONS).then(|| nearest(label, self.project.labels())).flatten();
             let remedy = match (binding, near) {
+                _ if excluded.contains(label) => {
+                    "`[spec]` excludes it: remove this check, or the exclusion".to_owned()
+                }
                 (Binding::Orphaned(_), _) => format!(
                     "it has left the specification: remove this check or give it another clause, \
                      then run `cargo joulespec accept {label}`"

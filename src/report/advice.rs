@@ -207,7 +207,8 @@ fn staleness(clause: &ClauseResult) -> Option<String> {
 }
 
 fn because(what: String, why: &Option<String>) -> String {
-    why.as_ref().map_or(what.clone(), |why| format!("{what}: {why}"))
+    let adds_something = |why: &&String| !what.ends_with(why.trim_start_matches("it "));
+    why.as_ref().filter(adds_something).map_or(what.clone(), |why| format!("{what}: {why}"))
 }
 
 /// What a flag means, and what clears it.

@@ -136,6 +136,23 @@ fn status_names_what_made_evidence_stale_and_prune_clears_history_and_damage() {
 }
 
 #[test]
+fn an_ignored_file_that_a_test_looked_for_makes_its_evidence_stale() {
+    let project = Project::new(&[
+        ("SPEC.md", "# Local\n\n- **S1** It MUST need no local settings.\n"),
+        ("harvest.toml", "bar = \"E2\"\n[[check]]\nclause = \"S1\"\ntest = \"t\"\n"),
+        (".gitignore", "/target\n/local.toml\n"),
+        ("src/lib.rs", "#[test]\nfn t() { assert!(std::fs::read(\"local.toml\").is_err()); }\n"),
+    ]);
+    project.json(&["harvest"], 0);
+    project.write("local.toml", "");
+    assert_eq!(clause(&project.json(&["status"], 1), "S1")["stale"], 1);
+    project.json(&["harvest"], 1);
+    assert_eq!(check(&project.json(&["status"], 1), "S1")["outcome"], "failed");
+    project.remove("local.toml");
+    project.json(&["harvest"], 0);
+}
+
+#[test]
 fn long_history_is_shelved_and_counts_again_when_the_code_returns() {
     let clauses: String = (0..130).map(|n| format!("- **S{n}** It MUST do thing {n}.\n")).collect();
     let checks: String =

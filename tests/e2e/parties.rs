@@ -65,6 +65,8 @@ fn work_is_metered_passes_its_status_on_and_holds_no_lock() {
     project.run(&["work", "--clause", "S9", "--", "touch", "ran"]).exits(2);
     project.run(&["work", "--", "./no-such-program"]).exits(2);
     assert!(!project.path("ran").exists());
+    let interrupt = "kill -INT $PPID; exit 3";
+    project.run(&["work", "--clause", "S1", "--", "sh", "-c", interrupt]).exits(3).says("Recorded");
 
     let status = project.json(&["status"], 1);
     assert_eq!(clause(&status, "S1")["attestation"], "A0");
