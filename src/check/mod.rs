@@ -11,9 +11,26 @@ use anyhow::Result;
 pub use doctest::Doctests;
 pub use libtest::{Listing, Test};
 
+use crate::mapping::{Check, CheckKind};
 use crate::process::{Finished, Limit};
 use crate::standard::Exhibit;
-use crate::tree::Spot;
+
+/// How a check is reached.
+pub enum Approach<'a> {
+    /// As the test of this name, in a cargo target that is looked up and built first.
+    Listed(&'a str),
+    /// With nothing but the tree.
+    Direct(Box<dyn Probe>),
+}
+
+impl<'a> Approach<'a> {
+    /// The approach that a check's kind calls for. It costs next to nothing.
+    pub fn of(check: &'a Check) -> Self {
+        match &check.kind {
+            CheckKind::Test(name) => Self::Listed(name),
+        }
+    }
+}
 
 /// One check, ready to be observed on the artifact or on a counter-artifact.
 pub trait Probe: Send + Sync {
@@ -38,8 +55,12 @@ pub trait Site: Sync {
     /// A path at which nothing exists, outside all that is observed. It is removed afterwards.
     fn spare_path(&self) -> PathBuf;
 
-    /// Notes something that the probe read by itself, by its path from the workspace root.
-    fn depends_on(&self, spot: Spot);
+    /// To be called before the probe itself looks at, or lists, a path from [`Self::directory`].
+    /// Returns where it is, and makes it part of the footprint whether or not it exists.
+    fn look(&self, path: &Path, listed: bool) -> PathBuf;
+
+    /// Does work in our own process as one metered step.
+    fn metered(&self, work: &mut dyn FnMut()) -> Result<()>;
 }
 
 /// How one observation ended.

@@ -15,4 +15,4 @@ pub use interrupt::outlast_interrupts;
 pub use secret::take_secret;
 pub use shim::init;
 pub use supervisor::{Exit, Finished, Limit, Limits, Supervisor, physical_memory};
-pub use trace::{Accesses, Invocation, Look, Trace, Watch};
+pub use trace::{Accesses, Invocation, Look, Trace, Watch, without_dots};

@@ -13,8 +13,8 @@ use super::site::{Run, Stage};
 use super::tally::{Finding, Pass};
 use super::{Event, Stumble};
 use crate::cargo::BuildFailure;
-use crate::check::{Doctests, Listing, Probe, Verdict};
-use crate::mapping::{CheckKind, Target};
+use crate::check::{Approach, Doctests, Listing, Probe, Verdict};
+use crate::mapping::Target;
 use crate::process::{Limits, physical_memory};
 use crate::standard::CheckOutcome;
 use crate::tree::{Overrides, Slot, Spot, load_index, save_index};
@@ -208,8 +208,9 @@ impl<'a> Session<'a> {
                 )));
             }
         }
-        match &subject.check.kind {
-            CheckKind::Test(test) => self.locate_test(index, test),
+        match Approach::of(subject.check) {
+            Approach::Listed(test) => self.locate_test(index, test),
+            Approach::Direct(probe) => Ok(Ok((probe, None))),
         }
     }
 

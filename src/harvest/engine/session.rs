@@ -8,6 +8,7 @@ use std::process::Command;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex, OnceLock, RwLock, mpsc};
 use std::thread;
+use std::time::Duration;
 
 use anyhow::{Context, Result};
 
@@ -174,16 +175,27 @@ impl<'a> Session<'a> {
         watch: &dyn Watch,
         payers: &[usize],
     ) -> Result<std::io::Result<Finished>, Halted> {
+        self.metered(payers, || {
+            let finished = self.supervisor.run(command, limits, watch);
+            let cpu = finished.as_ref().map(|finished| finished.usage.cpu).unwrap_or_default();
+            (finished, cpu)
+        })
+    }
+
+    /// Does one step when the gate allows. The step tells how much CPU time it took.
+    pub(super) fn metered<T>(
+        &self,
+        payers: &[usize],
+        step: impl FnOnce() -> (T, Duration),
+    ) -> Result<T, Halted> {
         let _pass = self.gate.enter();
         if lock(&self.failure).is_some() {
             return Err(Halted);
         }
         let window = self.setup.meter.open();
-        let finished = self.supervisor.run(command, limits, watch);
-        let energy =
-            window.close(finished.as_ref().map(|finished| finished.usage.cpu).unwrap_or_default());
-        self.report(Finding::Spent { energy, payers: payers.to_vec() });
-        Ok(finished)
+        let (result, cpu) = step();
+        self.report(Finding::Spent { energy: window.close(cpu), payers: payers.to_vec() });
+        Ok(result)
     }
 
     /// A path in the scratch folder that nothing has used.

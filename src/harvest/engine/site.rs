@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::atomic::Ordering::SeqCst;
 use std::sync::{Arc, Mutex, PoisonError};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
 
@@ -17,7 +17,7 @@ use super::session::{Halted, Session};
 use crate::check::{Observation, Probe, Site, Verdict};
 use crate::counter::{ARM_VARIABLE, ENTERED_VARIABLE};
 use crate::mapping::Target;
-use crate::process::{Finished, Limits};
+use crate::process::{Accesses, Finished, Limits, Look, Watch, without_dots};
 use crate::tree::{Place, Reads, Spot};
 
 /// What a run depended on, in sets that many runs share. Absent when that was not observed.
@@ -72,6 +72,25 @@ struct Notes {
     spare_paths: Vec<PathBuf>,
 }
 
+impl Notes {
+    fn take_in(&mut self, accesses: &Accesses, bench: &Bench) {
+        match bench.places.reads(accesses) {
+            Some(Reads { spots, outputs }) => {
+                self.reads.spots.extend(spots);
+                self.reads.outputs.extend(outputs);
+            }
+            None => self.unobserved = true,
+        }
+        self.shared.extend(accesses.used_sockets.then(|| "sockets".into()));
+        for path in &accesses.changed {
+            match bench.places.of(path) {
+                Place::Copy(_) => self.wrote_copy = true,
+                _ => drop(self.shared.insert(path.clone())),
+            }
+        }
+    }
+}
+
 struct Visit<'s, 'a> {
     session: &'s Session<'a>,
     stage: Stage<'s, 'a>,
@@ -115,20 +134,7 @@ impl Site for Visit<'_, '_> {
         for accesses in finished.trace.iter().flat_map(|trace| {
             trace.children.iter().map(|(_, child)| child).chain([&trace.accesses])
         }) {
-            match bench.places.reads(accesses) {
-                Some(Reads { spots, outputs }) => {
-                    notes.reads.spots.extend(spots);
-                    notes.reads.outputs.extend(outputs);
-                }
-                None => notes.unobserved = true,
-            }
-            notes.shared.extend(accesses.used_sockets.then(|| "sockets".into()));
-            for path in &accesses.changed {
-                match bench.places.of(path) {
-                    Place::Copy(_) => notes.wrote_copy = true,
-                    _ => drop(notes.shared.insert(path.clone())),
-                }
-            }
+            notes.take_in(accesses, bench);
         }
         Ok(finished)
     }
@@ -139,8 +145,25 @@ impl Site for Visit<'_, '_> {
         path
     }
 
-    fn depends_on(&self, spot: Spot) {
-        lock(&self.notes).reads.spots.insert(spot);
+    fn look(&self, path: &Path, listed: bool) -> PathBuf {
+        let (watcher, path) =
+            (Watcher { bench: self.stage.bench, is_cargo: false }, self.directory.join(path));
+        let path = without_dots(path);
+        if watcher.sees(&path) {
+            let looked = [(path.clone(), Look { existed: path.exists(), listed })].into();
+            lock(&self.notes)
+                .take_in(&Accesses { looked, ..Accesses::default() }, self.stage.bench);
+        }
+        path
+    }
+
+    fn metered(&self, work: &mut dyn FnMut()) -> Result<()> {
+        let timed = || {
+            let started = Instant::now();
+            work();
+            ((), started.elapsed())
+        };
+        Ok(self.session.metered(self.stage.payers, timed)?)
     }
 }
 

@@ -8,8 +8,9 @@ use anyhow::Result;
 use super::gate::lock;
 use super::lookup::{Lookup, Search};
 use super::{ClauseJob, Setup};
+use crate::check::Approach;
 use crate::counter::{self, Edit, Inapplicable, Sources};
-use crate::mapping::{Check, CheckKind, CounterForm};
+use crate::mapping::{Check, CounterForm};
 use crate::standard::Address;
 use crate::tree::{Snapshot, Spot, path_from};
 
@@ -111,8 +112,9 @@ impl<'a> Work<'a> {
                 let key =
                     format!("{:?}", (&check.kind, &check.build, &check.env, check.timeout, &after));
                 let subject = *subject_by_key.entry(key).or_insert_with(|| {
-                    let search = match &check.kind {
-                        CheckKind::Test(test) => lookup.search(check, test),
+                    let search = match Approach::of(check) {
+                        Approach::Listed(test) => lookup.search(check, test),
+                        Approach::Direct(_) => Ok(Search::default()),
                     };
                     let search = search
                         .map_err(|mistake| mistakes.push(mistake.to_string()))

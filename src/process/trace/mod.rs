@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::ffi::OsString;
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 
 #[cfg(all(target_os = "linux", any(target_arch = "x86_64", target_arch = "aarch64")))]
 #[path = "."]
@@ -83,4 +83,20 @@ pub struct Trace {
     pub accesses: Accesses,
     /// Under a launcher: each child with its descendants. The launcher's own are left out.
     pub children: Vec<(Invocation, Accesses)>,
+}
+
+/// Removes `.` and `..` as the kernel would: `..` after a link leaves the link's target.
+pub fn without_dots(path: PathBuf) -> PathBuf {
+    let mut clean = PathBuf::with_capacity(path.as_os_str().len());
+    for component in path.components() {
+        if component == Component::ParentDir {
+            if clean.is_symlink() {
+                clean = dunce::canonicalize(&clean).unwrap_or(clean);
+            }
+            clean.pop();
+        } else {
+            clean.push(component);
+        }
+    }
+    clean
 }

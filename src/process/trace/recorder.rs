@@ -1,14 +1,14 @@
 //! Turns paused system calls into a [`Trace`].
 
 use std::collections::{HashMap, HashSet};
-use std::path::{Component, PathBuf};
+use std::path::PathBuf;
 use std::{fs, io};
 
 use super::calls::{self, Call, PathArgument};
 use super::tracee::Tracee;
 use crate::process::census::Kin;
 use crate::process::supervisor::Groups;
-use crate::process::{Accesses, Invocation, Look, Trace, Watch};
+use crate::process::{Accesses, Invocation, Look, Trace, Watch, without_dots};
 
 #[derive(Clone, Copy, PartialEq)]
 enum Effect {
@@ -186,20 +186,4 @@ impl<'a> Recorder<'a> {
         }
         Some(&mut self.journal)
     }
-}
-
-/// Removes `.` and `..` as the kernel would: `..` after a link leaves the link's target.
-fn without_dots(path: PathBuf) -> PathBuf {
-    let mut clean = PathBuf::with_capacity(path.as_os_str().len());
-    for component in path.components() {
-        if component == Component::ParentDir {
-            if clean.is_symlink() {
-                clean = fs::canonicalize(&clean).unwrap_or(clean);
-            }
-            clean.pop();
-        } else {
-            clean.push(component);
-        }
-    }
-    clean
 }
