@@ -7,6 +7,7 @@ mod file;
 mod history;
 mod ledger;
 mod records;
+mod user_config;
 
 use std::fs::{self, File, TryLockError};
 use std::path::{Path, PathBuf};
@@ -17,6 +18,7 @@ pub use file::{read_if_present, read_up_to, replace};
 pub use history::{History, Wake};
 pub use ledger::{Ledger, LedgerFile};
 pub use records::Filed;
+pub use user_config::UserConfig;
 
 use crate::standard::MAX_RECEIPT_BYTES;
 

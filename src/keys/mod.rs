@@ -1,15 +1,19 @@
 //! Finds the user's signing key, and makes one on first use.
 
+mod settings;
+
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
 use anyhow::{Context, anyhow};
+use ed25519_dalek::VerifyingKey;
 use ed25519_dalek::pkcs8::spki::der::pem::LineEnding;
-use ed25519_dalek::pkcs8::{DecodePrivateKey, EncodePrivateKey, KeypairBytes};
+use ed25519_dalek::pkcs8::{DecodePrivateKey, DecodePublicKey, EncodePrivateKey, KeypairBytes};
 use etcetera::BaseStrategy;
 
-use crate::standard::SigningKey;
+use crate::standard::{PublicKey, SigningKey};
+pub use settings::SignerConfig;
 
 /// The environment variable that may hold a key's PEM text.
 pub const VARIABLE: &str = "JOULESPEC_KEY";
@@ -94,6 +98,16 @@ fn parse(text: &str, origin: &str) -> anyhow::Result<SigningKey> {
             "{origin} does not hold an unencrypted Ed25519 private key in PKCS#8 PEM form\n\
              `openssl genpkey -algorithm ed25519` writes one"
         )
+    })
+}
+
+/// A public key as we print it, as OpenSSL does (PEM), or as AWS KMS does (base64 DER).
+fn parse_public(text: &str) -> Option<PublicKey> {
+    text.trim().parse().ok().or_else(|| {
+        let body = text.lines().filter(|line| !line.contains("-----")).map(str::trim);
+        let body: String = body.collect();
+        let pem = format!("-----BEGIN PUBLIC KEY-----\n{body}\n-----END PUBLIC KEY-----");
+        PublicKey::from_bytes(VerifyingKey::from_public_key_pem(&pem).ok()?.to_bytes()).ok()
     })
 }
 
