@@ -121,7 +121,7 @@ impl Outline<'_> {
             .then_some(demoted)
     }
 
-    fn check_weavable(&self, file: &str) -> Result<(), NeedsRebuild> {
+    pub(super) fn check_weavable(&self, file: &str) -> Result<(), NeedsRebuild> {
         let uses = self.uses(file);
         if uses.clone().any(|(_, root)| root.role == Role::BuildTime) {
             Err(NeedsRebuild::BuildTime)

@@ -11,6 +11,7 @@ mod edit;
 mod guard;
 mod items;
 mod links;
+mod mutant;
 mod opaque;
 mod outline;
 mod patch;
@@ -19,14 +20,19 @@ mod plain;
 mod regions;
 mod replace;
 mod runtime;
+mod survey;
+mod syntax;
 mod tokens;
 mod weave;
 mod writer;
 
 pub use arm::{Arm, NeedsRebuild};
 pub use edit::Edit;
+pub use mutant::{MutantName, Sweep};
 pub use outline::{CrateRoot, Outline, Role};
 pub use runtime::{ARM_VARIABLE, ENTERED_VARIABLE};
+pub use survey::{SURVEY_VARIABLE, Survey};
+pub use syntax::read_syntax;
 pub use weave::{Weave, weave};
 
 use crate::mapping::CounterForm;
@@ -63,16 +69,30 @@ pub fn resolve(
     base: &str,
     sources: &dyn Sources,
 ) -> Result<Edit, Inapplicable> {
-    match form {
-        CounterForm::Replace { file, find, replace } => {
-            replace::resolve(&path::locate(base, file, sources)?, find, replace, sources)
+    Resolver::default().resolve(form, base, sources)
+}
+
+/// Resolves many counter-artifacts against one set of sources, and parses each file only once.
+#[derive(Default)]
+pub struct Resolver(mutant::Mutants);
+
+impl Resolver {
+    /// As [`resolve`].
+    pub fn resolve(
+        &mut self,
+        form: &CounterForm,
+        base: &str,
+        sources: &dyn Sources,
+    ) -> Result<Edit, Inapplicable> {
+        match form {
+            CounterForm::Replace { file, find, replace } => {
+                replace::resolve(&path::locate(base, file, sources)?, find, replace, sources)
+            }
+            CounterForm::Patch(file) => {
+                patch::resolve(&path::locate(base, file, sources)?, base, sources)
+            }
+            CounterForm::Mutant(name) => self.0.resolve(name, base, sources),
         }
-        CounterForm::Patch(file) => {
-            patch::resolve(&path::locate(base, file, sources)?, base, sources)
-        }
-        CounterForm::Mutant(name) => Err(Inapplicable::because(format!(
-            "the mutant `{name}` has not been looked up; write it as `find` and `replace`"
-        ))),
     }
 }
 

@@ -5,7 +5,7 @@ pub const ARM_VARIABLE: &str = "JOULESPEC_ARM";
 /// Holds the path of a file that is removed when the arm is first entered.
 pub const ENTERED_VARIABLE: &str = "JOULESPEC_ENTERED";
 
-const MODULE: &str = "__joulespec";
+pub(super) const MODULE: &str = "__joulespec";
 
 /// The path to the module from within `depth` inline modules.
 pub(super) fn path(depth: usize) -> String {

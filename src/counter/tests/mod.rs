@@ -2,6 +2,7 @@
 
 mod arms;
 mod guard;
+mod mutants;
 mod resolve;
 
 use std::collections::BTreeMap;

@@ -11,7 +11,7 @@ use super::lookup::Binary;
 use super::session::{Halted, Session};
 use super::site::{Run, Stage};
 use super::tally::{Finding, Pass};
-use super::{Event, Stumble};
+use super::{Event, Strategy, Stumble};
 use crate::cargo::BuildFailure;
 use crate::check::{Approach, Doctests, Listing, Probe, Verdict};
 use crate::mapping::Target;
@@ -37,6 +37,16 @@ pub(super) struct Baseline {
     /// For its runs under a counter-artifact.
     pub limits: Limits,
     pub opened: Arc<BTreeSet<Spot>>,
+    wall: Duration,
+}
+
+impl Baseline {
+    /// Many mutants loop for good, and one that is wrongly given up on costs only a suggestion.
+    pub(super) fn limits_for_arms(&self, strategy: Strategy) -> Limits {
+        let short =
+            (strategy == Strategy::Sift).then(|| Duration::from_millis(200) + 5 * self.wall);
+        Limits { time: short.unwrap_or(self.limits.time), ..self.limits }
+    }
 }
 
 type Located = (Box<dyn Probe>, Option<Binary>);
@@ -302,6 +312,7 @@ impl<'a> Session<'a> {
                         binary,
                         limits: Limits { time, memory },
                         opened: run.opened,
+                        wall: run.wall,
                     }),
                     Ok(pass),
                     run.trail,

@@ -14,6 +14,7 @@ mod switch;
 mod tally;
 mod work;
 
+use std::collections::BTreeMap;
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, mpsc};
@@ -22,12 +23,14 @@ use std::thread;
 use anyhow::Result;
 
 use crate::cargo::{Environment, Workspace};
-use crate::mapping::Check;
+use crate::counter::Edit;
+use crate::mapping::{Check, CounterForm};
 use crate::meter::Meter;
 use crate::standard::{Address, CheckOutcome, CheckRun, Energy, Footprint};
 use crate::tree::Snapshot;
 use session::Session;
 use tally::Tally;
+pub use work::Files;
 use work::Work;
 
 /// How counter-artifacts are put in place.
@@ -38,6 +41,11 @@ pub enum Strategy {
     Auto,
     /// Each by a rebuild of the literal edit.
     Rebuild,
+    /// For suggestions: as `Rebuild`, in one copy that is kept for surveys.
+    Survey,
+    /// For suggestions: by a switch build of its own, with little patience. What would need a
+    /// rebuild is left `not-run`, with no method.
+    Sift,
 }
 
 /// What the engine works with.
@@ -133,7 +141,20 @@ pub fn observe(
     clauses: &[ClauseJob],
     on: &mut dyn FnMut(Event) -> Result<()>,
 ) -> Result<Option<Energy>> {
-    let work = Work::plan(&setup, clauses)?;
+    observe_prepared(setup, clauses, &Prepared::new(), on)
+}
+
+/// Edits that the caller has already made, by the counter-artifact that stands for each.
+pub type Prepared = BTreeMap<CounterForm, Edit>;
+
+/// As [`observe`], taking edits from `prepared` where it has them.
+pub fn observe_prepared(
+    setup: Setup,
+    clauses: &[ClauseJob],
+    prepared: &Prepared,
+    on: &mut dyn FnMut(Event) -> Result<()>,
+) -> Result<Option<Energy>> {
+    let work = Work::plan(&setup, clauses, prepared)?;
     let (findings, found) = mpsc::channel();
     let session = Session::start(&setup, &work, findings, on)?;
     let mut tally = Tally::new(&setup, &work, clauses);

@@ -10,7 +10,7 @@ use super::gate::lock;
 use super::session::{Halted, Session};
 use super::site::{Run, Stage, Trail, join};
 use super::tally::Finding;
-use super::{Event, Stumble};
+use super::{Event, Strategy, Stumble};
 use crate::cargo::BuildFailure;
 use crate::check::Verdict;
 use crate::counter::Edit;
@@ -25,7 +25,7 @@ const MOST_WORKERS: usize = 4;
 
 impl<'a> Session<'a> {
     pub(super) fn rebuild_workers(&self) -> usize {
-        self.jobs.min(MOST_WORKERS)
+        if self.setup.strategy == Strategy::Survey { 1 } else { self.jobs.min(MOST_WORKERS) }
     }
 
     pub(super) fn serve_rebuilds(
@@ -40,9 +40,18 @@ impl<'a> Session<'a> {
             let mut loaded = false;
             for trial in trials {
                 let Some(baseline) = self.admit(trial)? else { continue };
+                let copy = match self.setup.strategy {
+                    Strategy::Sift => {
+                        let run = CounterRun::new("", CounterOutcome::NotRun);
+                        self.report(Finding::Trial { trial, run, trail: Some(Vec::new()) });
+                        continue;
+                    }
+                    Strategy::Survey => "survey".to_owned(),
+                    _ => format!("rebuild-{worker}"),
+                };
                 let bench = match &mut bench {
                     Some(bench) => bench,
-                    None => bench.insert(self.open_bench(&format!("rebuild-{worker}"), true)?),
+                    None => bench.insert(self.open_bench(&copy, true)?),
                 };
                 self.rebuild(bench, trial, baseline, &mut loaded)?;
             }

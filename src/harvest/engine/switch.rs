@@ -56,7 +56,8 @@ impl<'a> Session<'a> {
         lane: usize,
         rebuilds: &mpsc::Sender<Rebuild>,
     ) -> Result<(), Halted> {
-        let name = format!("switch{}", self.work.lanes[lane]);
+        let copy = if self.setup.strategy == Strategy::Sift { "sift" } else { "switch" };
+        let name = format!("{copy}{}", self.work.lanes[lane]);
         let folder = self.setup.snapshot.scratch().join(&name);
         let switch = Switch {
             session: self,
@@ -120,7 +121,7 @@ impl<'a> Switch<'_, 'a> {
         }
         let mut arms = Arms::new();
         for (edit, trials) in by_edit {
-            let arm = (session.setup.strategy == Strategy::Auto)
+            let arm = matches!(session.setup.strategy, Strategy::Auto | Strategy::Sift)
                 .then(|| session.outline.arm(edit).ok())
                 .flatten();
             let (mut switched, mut rebuilt) = (Vec::new(), Vec::new());
@@ -286,7 +287,8 @@ impl<'a> Switch<'_, 'a> {
                 continue;
             }
             let sighted = self.sighted.losses();
-            let stage = Stage { arm: Some(arm.number()), payers: &trial.tasks, ..stage };
+            let limits = baseline.limits_for_arms(session.setup.strategy);
+            let stage = Stage { arm: Some(arm.number()), limits, payers: &trial.tasks, ..stage };
             let (mut run, runs) =
                 session.try_twice(stage, baseline, &trial.edit, |file, line| {
                     weave.literal_line(arm.number(), file, line)

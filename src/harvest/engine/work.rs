@@ -7,17 +7,24 @@ use anyhow::Result;
 
 use super::gate::lock;
 use super::lookup::{Lookup, Search};
-use super::{ClauseJob, Setup};
+use super::{ClauseJob, Prepared, Setup};
 use crate::check::Approach;
-use crate::counter::{self, Edit, Inapplicable, Sources};
+use crate::counter::{Edit, Inapplicable, Resolver, Sources};
 use crate::mapping::{Check, CounterForm};
 use crate::standard::Address;
 use crate::tree::{Snapshot, Spot, path_from};
 
 /// The snapshot's files, each read once.
-pub(super) struct Files<'a> {
+pub struct Files<'a> {
     snapshot: &'a Snapshot,
     cache: std::sync::Mutex<HashMap<String, Option<Vec<u8>>>>,
+}
+
+impl<'a> Files<'a> {
+    /// With none read yet.
+    pub fn new(snapshot: &'a Snapshot) -> Self {
+        Self { snapshot, cache: Default::default() }
+    }
 }
 
 impl Sources for Files<'_> {
@@ -95,8 +102,12 @@ pub(super) struct Work<'a> {
 }
 
 impl<'a> Work<'a> {
-    pub(super) fn plan(setup: &'a Setup<'a>, clauses: &'a [ClauseJob<'a>]) -> Result<Self> {
-        let files = Files { snapshot: setup.snapshot, cache: Default::default() };
+    pub(super) fn plan(
+        setup: &'a Setup<'a>,
+        clauses: &'a [ClauseJob<'a>],
+        prepared: &Prepared,
+    ) -> Result<Self> {
+        let (files, mut resolver) = (Files::new(setup.snapshot), Resolver::default());
         let base = path_from(&setup.workspace.root, &dunce::canonicalize(setup.project_dir)?);
         let lookup = Lookup::new(setup, &base);
         let (mut tasks, mut subjects, mut trials, mut lanes) =
@@ -135,7 +146,10 @@ impl<'a> Work<'a> {
 
                 let noting = Noting(&files, Default::default());
                 let mut trial_of = |form: &CounterForm, name: &str| {
-                    let edit = counter::resolve(form, &base, &noting)?;
+                    let edit = match prepared.get(form) {
+                        Some(edit) => edit.clone(),
+                        None => resolver.resolve(form, &base, &noting)?,
+                    };
                     let edit =
                         edits.entry(edit).or_insert_with_key(|edit| Arc::new(edit.clone())).clone();
                     let trial =
