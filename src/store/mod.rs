@@ -9,7 +9,8 @@ mod ledger;
 mod records;
 mod user_config;
 
-use std::fs::{self, File, TryLockError};
+use std::fs::{self, File};
+use std::io;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, ensure};
@@ -63,15 +64,10 @@ impl Store {
         }
         let could_not = || format!("could not open {} for writing", self.dir.display());
         fs::create_dir_all(self.records_dir()).with_context(could_not)?;
-        let turn = File::create(turn_path).with_context(could_not)?;
-        match turn.try_lock() {
-            Err(TryLockError::WouldBlock) => {
-                blocked();
-                turn.lock()
-            }
-            taken => taken.map_err(Into::into),
-        }
-        .with_context(could_not)?;
+        // Not truncated: Windows refuses that while another process holds the lock.
+        let turn = File::options().write(true).create(true).truncate(false).open(turn_path);
+        let turn = turn.with_context(could_not)?;
+        wait_for_turn(&turn, blocked).with_context(could_not)?;
 
         for entry in fs::read_dir(&self.dir).with_context(could_not)?.flatten() {
             if entry.file_name().to_string_lossy().starts_with(file::UNFINISHED) {
@@ -97,5 +93,31 @@ impl Writer {
     pub fn replace(&self, path: &Path, content: &[u8]) -> anyhow::Result<()> {
         // A store that is a mount of its own cannot rename files out of itself.
         file::replace_via(&self.store.dir, path, content).or_else(|_| replace(path, content))
+    }
+}
+
+/// A record lock, which belongs to this process alone. A forked child shares an `flock` until it
+/// starts its program, and one that is orphaned before then would keep every later writer waiting.
+#[cfg(unix)]
+fn wait_for_turn(turn: &File, blocked: impl FnOnce()) -> io::Result<()> {
+    use rustix::fs::{FlockOperation, fcntl_lock};
+    use rustix::io::{Errno, retry_on_intr};
+    match fcntl_lock(turn, FlockOperation::NonBlockingLockExclusive) {
+        Err(Errno::AGAIN | Errno::ACCESS) => {
+            blocked();
+            Ok(retry_on_intr(|| fcntl_lock(turn, FlockOperation::LockExclusive))?)
+        }
+        taken => Ok(taken?),
+    }
+}
+
+#[cfg(not(unix))]
+fn wait_for_turn(turn: &File, blocked: impl FnOnce()) -> io::Result<()> {
+    match turn.try_lock() {
+        Err(fs::TryLockError::WouldBlock) => {
+            blocked();
+            turn.lock()
+        }
+        taken => Ok(taken?),
     }
 }
