@@ -54,7 +54,7 @@ pub fn run(args: Args, invocation: &Invocation) -> anyhow::Result<Exit> {
         std::fs::create_dir_all(folder).with_context(|| format!("could not write {file}"))?;
     }
     store::replace(&path, &bytes)?;
-    let key = signer.public_key();
+    let key = signer.sealer().unwrap_or(&*signer).public_key();
     let outcome = json!({"file": file, "records": records, "bytes": bytes.len(), "signer": key});
     let text = format!("{} to {file}, sealed by {key}", count(records, "record"));
     invocation.emit(args.output, &outcome, row("Exported", &text))?;

@@ -2,16 +2,18 @@
 
 use std::num::NonZeroUsize;
 
+use anyhow::Context;
 use clap::ValueEnum;
 
-use super::options::{BarArgs, Output};
+use super::options::{BarArgs, Output, word};
 use super::shell::Shell;
 use super::{Exit, Invocation};
-use crate::harvest::{self, Event, Options, Shard, engine};
+use crate::harvest::{self, Event, Metering, Options, Shard, engine};
+use crate::meter::Meter;
 use crate::report::terminal::Summary;
 use crate::report::text::{BAD, GOOD, WEAK, count};
 use crate::report::{CheckResult, Gate};
-use crate::standard::{CheckOutcome, CounterOutcome};
+use crate::standard::{CheckOutcome, CounterOutcome, Provenance};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -33,6 +35,9 @@ pub struct Args {
     /// Refuse to change harvest.lock
     #[arg(long)]
     locked: bool,
+    /// Exit 2 rather than sign a weaker energy figure, and reuse no witness that has one
+    #[arg(long, value_name = "PROVENANCE", value_parser = word::<Provenance>(Provenance::WORDS))]
+    require_energy: Option<Provenance>,
     #[command(flatten)]
     bar: BarArgs,
     #[command(flatten)]
@@ -51,6 +56,9 @@ pub fn run(args: Args, invocation: &mut Invocation) -> anyhow::Result<Exit> {
     let project = invocation.project()?;
     // A mistyped label is refused before anything is written.
     project.select(&args.clauses)?;
+    let meter = Meter::detect().with_models(&project.config.energy);
+    let metering = Metering { meter: &meter, required: args.require_energy };
+    metering.check(args.jobs)?;
     let signer = invocation.signer()?;
     let (session, mut scribe) =
         invocation.write(project, &*signer, args.locked || args.shard.is_some())?;
@@ -71,6 +79,8 @@ pub fn run(args: Args, invocation: &mut Invocation) -> anyhow::Result<Exit> {
         },
         jobs: args.jobs,
         secrets: invocation.secrets(),
+        metering,
+        shim: std::env::current_exe().context("could not find this program's own path")?,
     };
     let shell = &mut invocation.shell;
     let report = harvest::harvest(&session, &mut scribe, options, &mut |event| show(shell, event))?;
@@ -78,6 +88,11 @@ pub fn run(args: Args, invocation: &mut Invocation) -> anyhow::Result<Exit> {
     drop(scribe);
     shell.finish_progress();
     shell.step("Sealed", ".joulespec/receipt.cose");
+    if let Some(doubt) = meter.doubt() {
+        shell.note(&format!("not all energy was measured: {doubt}"));
+    } else if let Some(model) = meter.calibration() {
+        shell.note(&format!("for such CPUs without a counter, add to harvest.toml:\n{model}"));
+    }
     invocation.emit(args.output, &report, Summary(&report))?;
     Ok(Exit::unless_failed(report.passed))
 }

@@ -8,11 +8,11 @@ use serde::Serialize;
 
 use super::options::{Format, Globals, Output};
 use super::shell::{Shell, Verbosity};
-use crate::keys::KeySource;
+use crate::keys::{self, KeySource, OutsideSigner};
 use crate::project::{Home, LOCK_FILE, Project, Scribe, Session};
 use crate::report::text::{HINT, count};
 use crate::standard::{Actor, PublicKey, Signer};
-use crate::store::Writer;
+use crate::store::{UserConfig, Writer};
 
 /// More outdated labels than this are counted, not listed.
 const LISTED_LABELS: usize = 5;
@@ -21,10 +21,13 @@ pub struct Invocation {
     pub shell: Shell,
     pub manifest_path: Option<PathBuf>,
     key: KeySource,
+    /// Absent where the user's config names no signer, or cannot be read.
+    outside: Option<OutsideSigner>,
     actor: Actor,
 }
 
 impl Invocation {
+    /// Call it before any thread starts, since it takes secrets out of the environment.
     pub fn new(globals: Globals, key_text: Option<String>) -> Self {
         match globals.color {
             ColorChoice::Auto => {}
@@ -42,6 +45,7 @@ impl Invocation {
             shell: Shell::new(verbosity),
             manifest_path: globals.manifest_path,
             key: KeySource::choose(globals.key, key_text),
+            outside: claim_outside_signer(),
             actor: globals.actor.unwrap_or(if in_ci { Actor::Ci } else { Actor::Human }),
         }
     }
@@ -56,11 +60,17 @@ impl Invocation {
 
     /// The user's public key, without making one.
     pub fn public_key(&self) -> anyhow::Result<Option<PublicKey>> {
+        if let Some(outside) = self.outside_signer()? {
+            return Ok(Some(outside.public_key()));
+        }
         Ok(self.key.existing()?.map(|key| key.public_key()))
     }
 
     /// The user's signer. A first use makes the key.
     pub fn signer(&self) -> anyhow::Result<Box<dyn Signer>> {
+        if let Some(outside) = self.outside_signer()? {
+            return Ok(Box::new(outside.ready()?));
+        }
         let (key, made) = self.key.existing_or_new()?;
         if let Some(path) = made {
             self.shell.step("Created", &format!("a signing key at {}", path.display()));
@@ -70,7 +80,19 @@ impl Invocation {
 
     /// The files that must stay out of scratch trees and records.
     pub fn secrets(&self) -> Vec<PathBuf> {
-        self.key.file().into_iter().chain(KeySource::Default.file()).collect()
+        let receipt_key = self.outside.as_ref().and_then(OutsideSigner::receipt_key_file);
+        let files =
+            [self.key.file(), KeySource::Default.file(), UserConfig::path().ok(), receipt_key];
+        files.into_iter().flatten().collect()
+    }
+
+    /// The `[signer]` command, unless a key was given for this run.
+    fn outside_signer(&self) -> anyhow::Result<Option<&OutsideSigner>> {
+        if self.outside.is_none() {
+            // A config with a mistake must not quietly mean another key, or unguarded secrets.
+            UserConfig::load()?;
+        }
+        Ok(self.outside.as_ref().filter(|_| matches!(self.key, KeySource::Default)))
     }
 
     /// The project, for a command that writes nothing.
@@ -170,4 +192,9 @@ impl Invocation {
             ));
         }
     }
+}
+
+/// A mistake in the config is reported only by the commands that need a key.
+fn claim_outside_signer() -> Option<OutsideSigner> {
+    Some(OutsideSigner::claim(UserConfig::load().ok()?.signer?, keys::config_dir().ok()?))
 }

@@ -12,7 +12,13 @@ pub struct Args {
 }
 
 pub fn run(args: Args, invocation: &Invocation) -> anyhow::Result<Exit> {
-    let key = invocation.signer()?.public_key();
-    invocation.emit(args.output, &json!({"key": key}), format!("{key}\n"))?;
+    let signer = invocation.signer()?;
+    let key = signer.public_key();
+    let mut outcome = json!({"key": key});
+    if let Some(sealer) = signer.sealer().map(|sealer| sealer.public_key()) {
+        invocation.shell.note(&format!("receipts are sealed by {sealer}"));
+        outcome["receipt_key"] = json!(sealer);
+    }
+    invocation.emit(args.output, &outcome, format!("{key}\n"))?;
     Ok(Exit::PASSED)
 }

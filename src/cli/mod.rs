@@ -11,6 +11,7 @@ mod import;
 mod invocation;
 mod key;
 mod ledger;
+mod meter;
 mod options;
 mod prune;
 mod shell;
@@ -66,6 +67,8 @@ enum Command {
     Ledger(ledger::Args),
     /// Delete the records that are history or raise a flag
     Prune(prune::Args),
+    /// Say where energy figures come from, and how to get better ones
+    Meter(meter::Args),
     /// Print your public key, making a key first if you have none
     Key(key::Args),
     /// Print a completion script for a shell
@@ -87,6 +90,7 @@ impl Command {
             Self::Verify(args) => verify::run(args, invocation),
             Self::Ledger(args) => ledger::run(args, invocation),
             Self::Prune(args) => prune::run(args, invocation),
+            Self::Meter(args) => meter::run(args, invocation),
             Self::Key(args) => key::run(args, invocation),
             Self::Completions(args) => completions::run(args, invocation),
         }

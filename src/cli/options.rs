@@ -74,7 +74,7 @@ impl BarArgs {
 }
 
 /// Parses one of the standard's words, and offers them all to help and completion.
-fn word<T>(words: &'static [&'static str]) -> impl TypedValueParser<Value = T>
+pub fn word<T>(words: &'static [&'static str]) -> impl TypedValueParser<Value = T>
 where
     T: FromStr<Err = UnknownWord> + Clone + Send + Sync + 'static,
 {

@@ -45,8 +45,9 @@ pub fn run(args: Args, invocation: &Invocation) -> anyhow::Result<Exit> {
 
     let words: Vec<_> = args.command.iter().map(|word| argument(&word.to_string_lossy())).collect();
     let (program, arguments) = args.command.split_first().context("no command was given")?;
+    let meter = Meter::detect().with_models(&session.project.config.energy);
     crate::process::outlast_interrupts();
-    let run = Meter::detect().run(Command::new(program).args(arguments));
+    let run = meter.run(Command::new(program).args(arguments));
     let (status, energy) = run.with_context(|| format!("could not run {}", words[0]))?;
 
     // The files are not read again: the work is recorded whatever it did to them.
@@ -59,7 +60,9 @@ pub fn run(args: Args, invocation: &Invocation) -> anyhow::Result<Exit> {
         ..Work::new(session.spec(), args.name.unwrap_or_else(|| words.join(" ")), energy)
     };
     let only = work.obligations.first().copied().filter(|_| work.obligations.len() == 1);
-    let record = scribe.record(Signed::sign(work.clone(), &*signer)?, only)?;
+    let signed = Signed::sign(work.clone(), &*signer)
+        .with_context(|| format!("the work, {}, was not recorded", text::energy(energy)))?;
+    let record = scribe.record(signed, only)?;
     let on = if named.is_empty() { "no clause".to_owned() } else { args.clauses.join(", ") };
     invocation.shell.step("Recorded", &format!("work on {on}: {}", text::energy(energy)));
     if args.output.format == Format::Json {

@@ -6,7 +6,7 @@ use std::str::FromStr;
 
 use crate::project::Session;
 use crate::report::Gate;
-use crate::standard::{Address, ClauseVerdict, CounterOutcome, PublicKey, Verdict};
+use crate::standard::{Address, ClauseVerdict, CounterOutcome, Provenance, PublicKey, Verdict};
 
 /// One part of a harvest that is split over several machines.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -52,6 +52,8 @@ pub(super) struct Job {
 pub(super) struct Reuse {
     pub key: PublicKey,
     pub environment: Address,
+    /// The weakest energy figure that will do.
+    pub energy: Option<Provenance>,
 }
 
 #[derive(Debug, Default)]
@@ -82,7 +84,8 @@ impl Plan {
 fn settled(clause: &ClauseVerdict, reuse: Reuse) -> BTreeSet<Address> {
     use CounterOutcome::{Flaky, NotRun, Timeout};
     let own = clause.counted.iter().filter(|counted| counted.witness.author == reuse.key);
-    own.filter_map(|counted| counted.witness.evidence.check())
+    own.filter(|counted| counted.witness.energy.map(|energy| energy.provenance) >= reuse.energy)
+        .filter_map(|counted| counted.witness.evidence.check())
         .filter(|run| clause.setbacks.is_empty() && run.environment == reuse.environment)
         .filter(|run| {
             !run.counters.iter().any(|counter| matches!(counter.outcome, Timeout | Flaky | NotRun))

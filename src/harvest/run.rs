@@ -3,20 +3,18 @@
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
-use anyhow::Context;
-
 use super::engine::{self, ClauseJob, Setup, Strategy};
+use super::metering::Metering;
 use super::plan::{Plan, Reuse};
 use super::sign::Notary;
 use crate::cargo::Environment;
-use crate::meter::Meter;
 use crate::project::{Evidence, Scribe, Session};
 use crate::report::{CheckResult, Gate, Report};
 use crate::standard::{Bar, Energy};
 
 /// How to harvest.
 #[derive(Clone, Debug)]
-pub struct Options {
+pub struct Options<'a> {
     /// Which clauses to run, and to be judged on.
     pub gate: Gate,
     /// What they must reach.
@@ -29,6 +27,10 @@ pub struct Options {
     pub jobs: Option<NonZeroUsize>,
     /// Files that must reach no scratch tree.
     pub secrets: Vec<PathBuf>,
+    /// Where energy figures come from.
+    pub metering: Metering<'a>,
+    /// A program whose `main` starts with [`crate::process::init`].
+    pub shim: PathBuf,
 }
 
 /// What a harvest reports as it goes.
@@ -63,16 +65,21 @@ pub enum Event<'a> {
 pub fn harvest(
     session: &Session,
     scribe: &mut Scribe<'_>,
-    options: Options,
+    options: Options<'_>,
     on: &mut dyn FnMut(Event<'_>),
 ) -> anyhow::Result<Report> {
-    let Options { gate, bar, fresh, strategy, jobs, secrets } = options;
+    let Options { gate, bar, fresh, strategy, jobs, secrets, metering, shim } = options;
+    metering.check(jobs)?;
     let (mut evidence, environment) =
         Evidence::gather_beside(session, bar, secrets, Environment::probe)?;
     let environment = environment?;
     // When nothing needs running, this one evaluation is also the last.
     let mut sealed = evidence.seal(scribe)?;
-    let reuse = Reuse { key: scribe.signer.public_key(), environment: environment.address };
+    let reuse = Reuse {
+        key: scribe.signer.public_key(),
+        environment: environment.address,
+        energy: metering.required,
+    };
     let plan = Plan::new(session, &sealed.verdict, &gate, (!fresh).then_some(reuse));
     let checks = plan.jobs.iter().map(|job| job.checks.len()).sum();
     on(Event::Planned { clauses: plan.jobs.len(), checks, reused: plan.reused });
@@ -90,18 +97,23 @@ pub fn harvest(
             workspace: &evidence.site.workspace,
             environment: &environment,
             snapshot: &evidence.site.snapshot,
-            meter: &Meter::detect(),
+            meter: metering.meter,
             project_dir: &session.project.home.dir,
             strategy,
             jobs,
-            shim: std::env::current_exe().context("could not find this program's own path")?,
+            shim,
         };
         spent = engine::observe(setup, &clauses.collect::<Vec<_>>(), &mut |event| {
             match event {
                 engine::Event::Step { verb, subject } => on(Event::Step { verb, subject }),
-                engine::Event::Clause { index, checks } => {
+                engine::Event::Clause { index, mut checks } => {
                     let job = &plan.jobs[index];
-                    notary.commit(job, &before[job.clause], checks, scribe)?;
+                    let metered = metering.screen(&before[job.clause].label, &mut checks);
+                    // A failure outweighs old evidence, whatever is known of its energy.
+                    if metered.is_ok() || checks.iter().any(|check| check.result.is_err()) {
+                        notary.commit(job, &before[job.clause], checks, scribe)?;
+                    }
+                    metered?;
                     let checks =
                         job.checks.iter().filter_map(|check| notary.results.get(check)).collect();
                     on(Event::Clause { label: &before[job.clause].label, checks });

@@ -1,5 +1,6 @@
 //! Finds the user's signing key, and makes one on first use.
 
+mod outside;
 mod settings;
 
 use std::io::{self, Write};
@@ -7,12 +8,14 @@ use std::path::{Path, PathBuf};
 use std::{env, fs};
 
 use anyhow::{Context, anyhow};
+use base64ct::{Base64, Encoding};
 use ed25519_dalek::VerifyingKey;
 use ed25519_dalek::pkcs8::spki::der::pem::LineEnding;
 use ed25519_dalek::pkcs8::{DecodePrivateKey, DecodePublicKey, EncodePrivateKey, KeypairBytes};
 use etcetera::BaseStrategy;
 
 use crate::standard::{PublicKey, SigningKey};
+pub use outside::OutsideSigner;
 pub use settings::SignerConfig;
 
 /// The environment variable that may hold a key's PEM text.
@@ -105,9 +108,9 @@ fn parse(text: &str, origin: &str) -> anyhow::Result<SigningKey> {
 fn parse_public(text: &str) -> Option<PublicKey> {
     text.trim().parse().ok().or_else(|| {
         let body = text.lines().filter(|line| !line.contains("-----")).map(str::trim);
-        let body: String = body.collect();
-        let pem = format!("-----BEGIN PUBLIC KEY-----\n{body}\n-----END PUBLIC KEY-----");
-        PublicKey::from_bytes(VerifyingKey::from_public_key_pem(&pem).ok()?.to_bytes()).ok()
+        let mut buffer = [0; 64];
+        let der = Base64::decode(body.collect::<String>(), &mut buffer).ok()?;
+        PublicKey::from_bytes(VerifyingKey::from_public_key_der(der).ok()?.to_bytes()).ok()
     })
 }
 

@@ -8,6 +8,9 @@ use crate::standard::PublicKey;
 
 /// Long enough to touch a hardware token.
 const DEFAULT_TIMEOUT: Duration = Duration::from_secs(60);
+/// The AWS command line's credentials.
+const DEFAULT_SECRETS: [&str; 3] =
+    ["AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY", "AWS_SESSION_TOKEN"];
 
 /// A command that holds a private key, or reaches whatever does.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -24,6 +27,8 @@ pub struct SignerConfig {
     pub max_bytes: Option<usize>,
     /// The environment variables that it alone may see.
     pub secret_env: Vec<String>,
+    /// A key file, from the config's folder, that seals receipts in its place.
+    pub receipt_key: Option<String>,
 }
 
 impl SignerConfig {
@@ -33,14 +38,30 @@ impl SignerConfig {
         let public_key = table.require("public-key", "the key that verifies its signatures");
         let timeout = table.get("timeout").and_then(Field::seconds).unwrap_or(DEFAULT_TIMEOUT);
         let max_bytes = table.get("max-bytes").and_then(byte_count);
-        let secret_env = table.list("secret-env").filter_map(variable).collect();
+        let secret_env = match table.get("secret-env") {
+            Some(names) => names.each().filter_map(variable).collect(),
+            None => DEFAULT_SECRETS.map(str::to_owned).into(),
+        };
+        let receipt_key = table.get("receipt-key").and_then(Field::word);
         let (command, public_key) = (command.and_then(words), public_key.and_then(key));
         let (program, arguments) = command?;
-        Some(Self { program, arguments, public_key: public_key?, timeout, max_bytes, secret_env })
+        Some(Self {
+            program,
+            arguments,
+            public_key: public_key?,
+            timeout,
+            max_bytes,
+            secret_env,
+            receipt_key,
+        })
     }
 }
 
 fn words(field: Field<'_>) -> Option<(String, Vec<String>)> {
+    if matches!(field.value(), Value::Text(line) if line.contains(' ')) {
+        let remedy = "no shell splits it: write `[\"program\", \"argument\"]`";
+        return field.refuse("`command` must be a list of words", remedy);
+    }
     let mut words = field.at_least_one();
     let program = words.next()?.word();
     let arguments = words.filter_map(Field::text).collect();

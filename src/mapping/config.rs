@@ -2,6 +2,7 @@
 
 use super::check::Check;
 use super::check_table::{read_check, repeated_checks};
+use super::energy::{self, EnergyModel};
 use super::reader::{Field, Reader, Table};
 use super::spec_table;
 use super::tree::Node;
@@ -37,6 +38,8 @@ pub struct Config {
     pub attestation: Option<Attestation>,
     /// Whose word counts.
     pub trust: Trust,
+    /// What a busy CPU draws, for each model of CPU that was calibrated.
+    pub energy: Vec<EnergyModel>,
     /// The confirmed checks, in the file's order.
     pub checks: Vec<Check>,
     /// The checks marked `draft = true`, which count for nothing.
@@ -62,6 +65,7 @@ pub fn parse(file_name: &str, text: &str) -> Result<Config, Diagnostics> {
         bar: None,
         attestation: None,
         trust: Trust::default(),
+        energy: Vec::new(),
         checks: Vec::new(),
         drafts: Vec::new(),
     };
@@ -86,6 +90,7 @@ fn read_root(root: &mut Table<'_>, config: &mut Config) {
     let (bars, attestations): (Vec<_>, Vec<_>) = gates.into_iter().unzip();
     config.bar = set_once(root, bars).and_then(|field| field.choice(GRADES));
     config.attestation = set_once(root, attestations).and_then(|field| field.choice(ATTESTATIONS));
+    config.energy = energy::read(root);
     config.trust = root.get("trust").and_then(|field| field.table(trust::read)).unwrap_or_default();
     for (check, draft) in root.list("check").filter_map(|field| field.table(check)) {
         if draft { &mut config.drafts } else { &mut config.checks }.push(check);

@@ -4,6 +4,7 @@ mod check;
 mod check_table;
 mod config;
 mod declaration;
+mod energy;
 pub mod reader;
 mod spec_table;
 pub mod tree;
@@ -14,6 +15,7 @@ pub use crate::standard::Trust;
 pub use check::{Build, Check, CheckKind, Counter, CounterForm, Target};
 pub use check_table::{read_check, repeated_checks};
 pub use config::{Config, LARGEST_CONFIG, parse};
+pub use energy::EnergyModel;
 
 #[cfg(test)]
 mod tests;

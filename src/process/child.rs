@@ -50,13 +50,18 @@ pub(super) fn wait_for_group(child: Child) -> io::Result<(ExitStatus, Usage)> {
 /// Waits for the child without polling.
 #[cfg(unix)]
 pub fn wait_with_usage(child: Child) -> io::Result<(ExitStatus, Usage)> {
+    reap(child.id())
+}
+
+#[cfg(unix)]
+pub(super) fn reap(child: u32) -> io::Result<(ExitStatus, Usage)> {
     use std::os::unix::process::ExitStatusExt;
 
     let mut status = 0;
     // SAFETY: all zeros is a valid `rusage`.
     let mut usage: libc::rusage = unsafe { std::mem::zeroed() };
     // SAFETY: both pointers are valid for the call, and the child is ours and not yet reaped.
-    while unsafe { libc::wait4(child.id() as i32, &mut status, 0, &mut usage) } < 0 {
+    while unsafe { libc::wait4(child as i32, &mut status, 0, &mut usage) } < 0 {
         let error = io::Error::last_os_error();
         if error.kind() != io::ErrorKind::Interrupted {
             return Err(error);

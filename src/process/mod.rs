@@ -3,6 +3,7 @@
 #[cfg(target_os = "linux")]
 mod census;
 mod child;
+mod family;
 mod interrupt;
 mod secret;
 pub mod shim;
@@ -11,6 +12,7 @@ mod trace;
 mod watchdog;
 
 pub use child::{Usage, wait_with_usage};
+pub use family::{cpu_of_running_descendants, kill_family, run_family};
 pub use interrupt::outlast_interrupts;
 pub use secret::take_secret;
 pub use shim::init;

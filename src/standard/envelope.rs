@@ -27,6 +27,13 @@ pub(super) fn seal(
     payload: Vec<u8>,
     signer: &(impl Signer + ?Sized),
 ) -> Result<Vec<u8>, SignError> {
+    match signer.sealer() {
+        Some(sealer) => seal_by(payload, sealer),
+        None => seal_by(payload, signer),
+    }
+}
+
+fn seal_by(payload: Vec<u8>, signer: &(impl Signer + ?Sized)) -> Result<Vec<u8>, SignError> {
     let message = unsigned(signer.public_key(), payload);
     let signature = sign_and_check(signer, &message.tbs_data(&[]))?;
     Ok(write(message, &signature))

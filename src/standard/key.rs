@@ -52,6 +52,11 @@ pub trait Signer {
 
     /// A plain (not pre-hashed) Ed25519 signature. It is verified before it is used.
     fn sign(&self, message: &[u8]) -> Result<Signature, SignError>;
+
+    /// Another signer that seals receipts in its place, for one that cannot sign that much.
+    fn sealer(&self) -> Option<&dyn Signer> {
+        None
+    }
 }
 
 impl Signer for SigningKey {

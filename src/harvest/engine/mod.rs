@@ -162,6 +162,8 @@ pub fn observe_prepared(
         scope.spawn(|| session.run());
         for finding in found {
             let Some(events) = tally.take(finding) else { break };
+            let signs = events.iter().any(|event| matches!(event, Event::Clause { .. }));
+            let _pause = signs.then(|| session.pause_readings());
             if let Err(error) = events.into_iter().try_for_each(&mut *on) {
                 session.halt(error);
             }

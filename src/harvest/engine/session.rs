@@ -13,7 +13,7 @@ use std::time::Duration;
 use anyhow::{Context, Result};
 
 use super::baseline::{Baseline, PlainBuild};
-use super::gate::{Gate, for_each, lock};
+use super::gate::{Gate, Pass, for_each, lock};
 use super::tally::Finding;
 use super::work::Work;
 use super::{Event, Setup};
@@ -196,6 +196,11 @@ impl<'a> Session<'a> {
         let (result, cpu) = step();
         self.report(Finding::Spent { energy: window.close(cpu), payers: payers.to_vec() });
         Ok(result)
+    }
+
+    /// Takes a step's place at the gate, so that signing is no part of any step's reading.
+    pub(super) fn pause_readings(&self) -> Option<Pass<'_>> {
+        self.setup.meter.reads_a_counter().then(|| self.gate.enter())
     }
 
     /// A path in the scratch folder that nothing has used.
