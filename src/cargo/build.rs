@@ -166,6 +166,13 @@ impl Builder<'_> {
         }
     }
 
+    /// As [`Self::confine`], for a command of the user's, whose cargo would otherwise compile
+    /// through a caching server.
+    pub fn confine_program(&self, command: &mut Command) {
+        command.env("RUSTC_WRAPPER", self.environment.wrapper.as_deref().unwrap_or(Path::new("")));
+        self.confine(command);
+    }
+
     fn cargo_test<'t>(
         &self,
         selection: &Selection,

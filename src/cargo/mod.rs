@@ -2,6 +2,7 @@
 
 mod build;
 mod environment;
+mod forget;
 mod outcome;
 mod seed;
 mod units;
@@ -9,6 +10,7 @@ mod workspace;
 
 pub use build::{Builder, Launcher, Selection};
 pub use environment::Environment;
+pub use forget::forget_local_builds;
 pub use outcome::{BuildFailure, BuildReport, CompileError, LocalArtifact};
 pub use seed::seed;
 pub use units::Units;

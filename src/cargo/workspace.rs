@@ -88,6 +88,18 @@ impl Workspace {
         })
     }
 
+    /// A folder with no manifest, as a workspace without packages.
+    pub fn bare(directory: &Path) -> Self {
+        Self {
+            root: directory.into(),
+            target_dir: resolve_links(&directory.join("target")),
+            directory: directory.into(),
+            members: Vec::new(),
+            crate_roots: Vec::new(),
+            outside_packages: Vec::new(),
+        }
+    }
+
     /// Our folder for this workspace. Several workspaces may share one target directory.
     pub fn scratch(&self) -> PathBuf {
         let key = Address::of_bytes(self.root.as_os_str().as_encoded_bytes()).to_hex();

@@ -1,19 +1,26 @@
 //! The kinds of check, behind one interface: look at a tree once, and say what was seen.
 
+mod command;
 mod doctest;
+mod file;
+mod files;
+mod grep;
 mod libtest;
+mod program;
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::sync::atomic::AtomicBool;
 
 use anyhow::Result;
 
 pub use doctest::Doctests;
 pub use libtest::{Listing, Test};
 
-use crate::mapping::{Check, CheckKind};
+use crate::mapping::{Check, CheckKind, Rule};
 use crate::process::{Finished, Limit};
 use crate::standard::Exhibit;
+use crate::tree::Standing;
 
 /// How a check is reached.
 pub enum Approach<'a> {
@@ -28,6 +35,11 @@ impl<'a> Approach<'a> {
     pub fn of(check: &'a Check) -> Self {
         match &check.kind {
             CheckKind::Test(name) => Self::Listed(name),
+            CheckKind::Rule(rule) => Self::Direct(match rule.clone() {
+                Rule::File(rule) => Box::new(rule),
+                Rule::Grep(rule) => Box::new(rule),
+                Rule::Command(rule) => Box::new(rule),
+            }),
         }
     }
 }
@@ -52,6 +64,19 @@ pub trait Site: Sync {
     /// Runs a command with the check's environment and limits, metered and observed.
     fn run(&self, command: Command) -> Result<Finished>;
 
+    /// As [`Self::run`], for a program of the user's. The inner error is one that did not start.
+    fn attempt(&self, command: Command, part: Part<'_>) -> Result<std::io::Result<Finished>>;
+
+    /// Removes what earlier runs built from the project's files. Only for a rule that starts
+    /// programs, which has a target directory of its own.
+    fn forget_builds(&self) -> Result<()>;
+
+    /// What a path from [`Self::directory`] is to the artifact.
+    fn standing(&self, path: &Path) -> Standing;
+
+    /// Marks a file as part of the check itself, which no counter-artifact may edit.
+    fn rely_on(&self, path: &Path);
+
     /// A path at which nothing exists, outside all that is observed. It is removed afterwards.
     fn spare_path(&self) -> PathBuf;
 
@@ -63,6 +88,17 @@ pub trait Site: Sync {
     fn metered(&self, work: &mut dyn FnMut()) -> Result<()>;
 }
 
+/// The part that a program plays in an observation.
+#[derive(Clone, Copy, Debug)]
+pub enum Part<'a> {
+    /// It runs to its end, under the check's limits.
+    Check,
+    /// It prepares for the check, and may take as long as a cold build.
+    Build,
+    /// It runs under the check's limits until this is set.
+    Server(&'a AtomicBool),
+}
+
 /// How one observation ended.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Verdict {
@@ -70,6 +106,9 @@ pub enum Verdict {
     Passed,
     /// The check was seen to run and fail, perhaps by this fatal signal.
     Failed(Option<u8>),
+    /// The check did not pass, but for this reason that is not known to be a real failure. It
+    /// fails its clause, and kills nothing.
+    Unmet(String),
     /// Something that the check itself builds did not compile.
     Unbuildable,
     /// There is no result, for this reason.

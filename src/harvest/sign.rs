@@ -63,7 +63,12 @@ impl<'a> Notary<'a> {
                         ran.then(|| self.setback(before, check, observed, stumble, scribe));
                     let (reason, output) = (Some(stumble.reason.clone()), stumble.output.clone());
                     (
-                        CheckResult { reason, output, ..CheckResult::new(name, stumble.outcome) },
+                        CheckResult {
+                            reason,
+                            output,
+                            exhibits: stumble.exhibits.clone(),
+                            ..CheckResult::new(name, stumble.outcome)
+                        },
                         setback.transpose()?,
                     )
                 }
@@ -134,6 +139,7 @@ impl<'a> Notary<'a> {
             footprints: self.footprints(observed, scribe)?,
             reason: Some(stumble.reason.clone()),
             output: stumble.output.clone(),
+            exhibits: stumble.exhibits.clone(),
             energy: observed.energy,
             sequence: self.sequence,
             branch: self.branch.clone(),

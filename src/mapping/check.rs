@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::time::Duration;
 
+use super::rule::Rule;
 use crate::diagnostic::Place;
 use crate::standard::Anchor;
 
@@ -29,11 +30,26 @@ pub struct Check {
     pub clause_place: Place,
 }
 
+impl Check {
+    /// Whether we ask cargo to build it.
+    pub fn needs_cargo(&self) -> bool {
+        !matches!(self.kind, CheckKind::Rule(_))
+    }
+
+    /// Whether it starts the user's own programs. Such checks run one at a time, in copies of their
+    /// own, since what they build, write or listen on is not ours to arrange.
+    pub fn starts_programs(&self) -> bool {
+        matches!(&self.kind, CheckKind::Rule(rule) if rule.starts_programs())
+    }
+}
+
 /// What a check observes.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum CheckKind {
     /// A test by its exact name, or the doctests of an item by its path.
     Test(String),
+    /// A rule about the tree.
+    Rule(Rule),
 }
 
 /// The cargo selection of a check.

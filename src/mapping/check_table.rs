@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::check::{Build, Check, CheckKind, Counter, CounterForm, Target};
 use super::reader::{Field, Table};
+use super::rule_table;
 use crate::diagnostic::{Diagnostic, Place};
 use crate::standard::Anchor;
 
@@ -14,6 +15,9 @@ type ReadKind = for<'a> fn(Field<'a>, &mut Table<'a>) -> Option<CheckKind>;
 const KINDS: &[(&str, ReadKind)] = &[
     // A new kind is a row here, a variant of `CheckKind`, and its arms in `declaration.rs`.
     ("test", |name, _| name.word().map(CheckKind::Test)),
+    ("file", rule_table::file),
+    ("grep", rule_table::grep),
+    ("command", rule_table::command),
 ];
 
 const ANCHORS: &[(&str, Anchor)] = &[
@@ -30,7 +34,9 @@ pub fn read_check(table: &mut Table<'_>, clause: String, clause_place: Place) ->
         read(field, table)
     });
     let anchor = table.get("anchor").and_then(|field| field.choice(ANCHORS)).unwrap_or_default();
-    let build = build(table);
+    // Cargo's selection means nothing to a rule.
+    let build =
+        if matches!(kind, Some(CheckKind::Rule(_))) { Build::default() } else { build(table) };
     let env = table.get("env").and_then(env).unwrap_or_default();
     let timeout = table.get("timeout").and_then(Field::seconds);
     let counters = counters(table);

@@ -17,6 +17,7 @@ impl Check {
     pub fn name(&self) -> String {
         match &self.kind {
             CheckKind::Test(name) => name.clone(),
+            CheckKind::Rule(rule) => rule.name(),
         }
     }
 
@@ -24,6 +25,7 @@ impl Check {
     pub fn means(&self) -> Means {
         match &self.kind {
             CheckKind::Test(_) => Means::Test,
+            CheckKind::Rule(rule) => rule.means(),
         }
     }
 
@@ -61,6 +63,7 @@ impl Check {
     fn subject(&self) -> Document {
         let (key, subject) = match &self.kind {
             CheckKind::Test(name) => ("test", text(name)),
+            CheckKind::Rule(rule) => (rule.means().as_str(), text(&Address::of(rule).to_hex())),
         };
         present([
             (key, Some(subject)),

@@ -6,6 +6,8 @@ mod config;
 mod declaration;
 mod energy;
 pub mod reader;
+mod rule;
+mod rule_table;
 mod spec_table;
 pub mod tree;
 mod trust;
@@ -16,6 +18,7 @@ pub use check::{Build, Check, CheckKind, Counter, CounterForm, Target};
 pub use check_table::{read_check, repeated_checks};
 pub use config::{Config, LARGEST_CONFIG, parse};
 pub use energy::EnergyModel;
+pub use rule::{Argv, CommandRule, FileRule, FileSet, GrepRule, Occurrence, Pattern, Rule};
 
 #[cfg(test)]
 mod tests;

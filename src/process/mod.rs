@@ -16,5 +16,5 @@ pub use family::{cpu_of_running_descendants, kill_family, run_family};
 pub use interrupt::outlast_interrupts;
 pub use secret::take_secret;
 pub use shim::init;
-pub use supervisor::{Exit, Finished, Limit, Limits, Supervisor, physical_memory};
+pub use supervisor::{Control, Exit, Finished, Limit, Limits, Supervisor, physical_memory};
 pub use trace::{Accesses, Invocation, Look, Trace, Watch, without_dots};

@@ -4,6 +4,7 @@ use std::fs::File;
 use std::io::{self, Read, Seek};
 use std::path::Path;
 use std::process::{Command, ExitStatus, Stdio};
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::sync::{Mutex, PoisonError};
 use std::thread;
@@ -92,6 +93,15 @@ pub struct Finished {
     pub trace: Option<Trace>,
 }
 
+/// How a command is dealt with while it runs.
+#[derive(Debug, Default)]
+pub struct Control<'a> {
+    /// Its standard input; none when absent.
+    pub input: Option<File>,
+    /// Once this is set, it is killed.
+    pub stop: Option<&'a AtomicBool>,
+}
+
 /// The owner of all children of one harvest.
 pub struct Supervisor {
     watchdog: Watchdog,
@@ -139,15 +149,21 @@ impl Supervisor {
     }
 
     /// Runs `command` with no standard input, reporting its file accesses to `watch`.
-    pub fn run(
+    pub fn run(&self, command: Command, limits: Limits, watch: &dyn Watch) -> io::Result<Finished> {
+        self.run_under(command, limits, watch, Control::default())
+    }
+
+    /// As [`Self::run`], for a command that reads an input or does not end by itself.
+    pub fn run_under(
         &self,
         mut command: Command,
         limits: Limits,
         watch: &dyn Watch,
+        Control { input, stop }: Control<'_>,
     ) -> io::Result<Finished> {
         // Files, unlike pipes, need no reader and cannot be held open by an orphan.
         let streams = [capture_file()?, capture_file()?];
-        command.stdin(Stdio::null());
+        command.stdin(input.map_or_else(Stdio::null, Stdio::from));
         command.stdout(streams[0].try_clone()?).stderr(streams[1].try_clone()?);
         child::lead_group(&mut command);
         self.watchdog.mark(&mut command);
@@ -178,7 +194,7 @@ impl Supervisor {
                     Err(RecvTimeoutError::Disconnected) => break Err(io::ErrorKind::Other.into()),
                     Err(RecvTimeoutError::Timeout) => {
                         over = over.or_else(|| exceeded(limits, started, &streams, groups));
-                        if over.is_some() {
+                        if over.is_some() || stop.is_some_and(|stop| stop.load(Ordering::SeqCst)) {
                             groups.leaders().into_iter().for_each(child::kill_group);
                         }
                     }

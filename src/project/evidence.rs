@@ -62,7 +62,7 @@ impl Evidence {
         let project = &session.project;
         let ((mut stock, mut records), site, answer) = thread::scope(|scope| {
             let stock = scope.spawn(|| Stock::read(project.home.store(), remembered.clone()));
-            let workspace = project.home.workspace()?;
+            let workspace = project.workspace()?;
             let (snapshot, answer) = thread::scope(|scope| {
                 let answer = scope.spawn(|| beside(&workspace));
                 (project.snapshot(&workspace, secrets), join(answer))

@@ -167,6 +167,15 @@ impl Project {
         }
     }
 
+    /// The workspace. A project whose checks need no cargo may do without a manifest.
+    pub fn workspace(&self) -> anyhow::Result<Workspace> {
+        let has_manifest = self.home.cargo_dir.ancestors().any(|it| it.join("Cargo.toml").exists());
+        if has_manifest || self.config.checks.iter().any(mapping::Check::needs_cargo) {
+            return self.home.workspace();
+        }
+        Ok(Workspace::bare(&self.home.dir))
+    }
+
     /// Walks the workspace, leaving out the `secrets`.
     pub fn snapshot(
         &self,

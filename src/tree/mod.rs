@@ -6,9 +6,11 @@ mod places;
 mod plan;
 mod slot;
 mod snapshot;
+mod standing;
 
 pub use digest::{load_index, save_index};
 pub use facts::{Question, Spot, Unsteady};
 pub use places::{Place, Places, Reads, path_from};
 pub use slot::{Overrides, Slot};
 pub use snapshot::{Layout, Snapshot};
+pub use standing::Standing;

@@ -7,5 +7,6 @@ mod outcomes;
 mod parties;
 mod project;
 mod revisions;
+mod rules;
 mod seals;
 mod weaving;

@@ -37,6 +37,8 @@ pub(super) struct Baseline {
     /// For its runs under a counter-artifact.
     pub limits: Limits,
     pub opened: Arc<BTreeSet<Spot>>,
+    /// The files that are part of the check itself.
+    pub means: BTreeSet<String>,
     wall: Duration,
 }
 
@@ -254,9 +256,8 @@ impl<'a> Session<'a> {
                 CheckOutcome::BuildFailed
             };
             return Ok(Err(Stumble {
-                outcome,
-                reason: format!("{binary} does not build"),
                 output: plain.bench.excerpt(&failure.text()),
+                ..Stumble::new(outcome, format!("{binary} does not build"))
             }));
         }
         let listed = search
@@ -312,13 +313,14 @@ impl<'a> Session<'a> {
                         binary,
                         limits: Limits { time, memory },
                         opened: run.opened,
+                        means: run.means,
                         wall: run.wall,
                     }),
                     Ok(pass),
                     run.trail,
                 ));
             }
-            Verdict::Failed(signal) => match self
+            verdict @ (Verdict::Failed(_) | Verdict::Unmet(_)) => match self
                 .run_plain(subject, &*probe, binary.as_ref(), &self.work.subjects[subject].tasks)?
                 .seen
                 .verdict
@@ -328,9 +330,10 @@ impl<'a> Session<'a> {
                 }
                 _ => (
                     CheckOutcome::Failed,
-                    signal.map_or("it failed".into(), |signal| {
-                        format!("it was ended by signal {signal}")
-                    }),
+                    match verdict {
+                        Verdict::Failed(Some(signal)) => format!("it was ended by signal {signal}"),
+                        _ => "it failed".into(),
+                    },
                 ),
             },
             Verdict::Unbuildable => (CheckOutcome::BuildFailed, "it does not build".into()),
@@ -338,7 +341,9 @@ impl<'a> Session<'a> {
             Verdict::Over(reason) => (CheckOutcome::Timeout, reason),
         };
         let output = self.plain(self.work.subjects[subject].lane)?.bench.excerpt(&run.seen.output);
-        Ok((None, Err(Stumble { outcome, reason, output }), run.trail))
+        let stumble =
+            Stumble { output, exhibits: run.seen.exhibits, ..Stumble::new(outcome, reason) };
+        Ok((None, Err(stumble), run.trail))
     }
 
     pub(super) fn run_plain(

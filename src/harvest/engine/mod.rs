@@ -8,6 +8,7 @@ mod bench;
 mod gate;
 mod lookup;
 mod rebuild;
+mod rules;
 mod session;
 mod site;
 mod switch;
@@ -26,7 +27,7 @@ use crate::cargo::{Environment, Workspace};
 use crate::counter::Edit;
 use crate::mapping::{Check, CounterForm};
 use crate::meter::Meter;
-use crate::standard::{Address, CheckOutcome, CheckRun, Energy, Footprint};
+use crate::standard::{Address, CheckOutcome, CheckRun, Energy, Exhibit, Footprint};
 use crate::tree::Snapshot;
 use session::Session;
 use tally::Tally;
@@ -125,11 +126,13 @@ pub struct Stumble {
     pub reason: String,
     /// What the check or the compiler printed.
     pub output: Option<String>,
+    /// What it examined or produced.
+    pub exhibits: Vec<Exhibit>,
 }
 
 impl Stumble {
     fn new(outcome: CheckOutcome, reason: impl Into<String>) -> Self {
-        Self { outcome, reason: reason.into(), output: None }
+        Self { outcome, reason: reason.into(), output: None, exhibits: Vec::new() }
     }
 }
 

@@ -10,6 +10,7 @@ use super::gate::lock;
 use super::session::{Halted, Session};
 use super::site::{Run, Stage, Trail, join};
 use super::tally::Finding;
+use super::work::PROGRAM_LANE;
 use super::{Event, Strategy, Stumble};
 use crate::cargo::BuildFailure;
 use crate::check::Verdict;
@@ -33,11 +34,11 @@ impl<'a> Session<'a> {
         worker: usize,
         queue: &Mutex<mpsc::Receiver<Rebuild>>,
     ) -> Result<(), Halted> {
-        let mut bench = None;
+        let mut benches = [None, None];
         loop {
             let next = lock(queue).recv();
             let Ok(trials) = next else { return Ok(()) };
-            let mut loaded = false;
+            let mut loaded = [false; 2];
             for trial in trials {
                 let Some(baseline) = self.admit(trial)? else { continue };
                 let copy = match self.setup.strategy {
@@ -49,11 +50,14 @@ impl<'a> Session<'a> {
                     Strategy::Survey => "survey".to_owned(),
                     _ => format!("rebuild-{worker}"),
                 };
-                let bench = match &mut bench {
+                let check = self.work.subjects[self.work.trials[trial].subject].check;
+                let (which, lane) =
+                    if check.starts_programs() { (1, PROGRAM_LANE) } else { (0, "") };
+                let bench = match &mut benches[which] {
                     Some(bench) => bench,
-                    None => bench.insert(self.open_bench(&copy, true)?),
+                    none => none.insert(self.open_bench(&format!("{copy}{lane}"), true)?),
                 };
-                self.rebuild(bench, trial, baseline, &mut loaded)?;
+                self.rebuild(bench, trial, baseline, &mut loaded[which])?;
             }
         }
     }
@@ -69,6 +73,7 @@ impl<'a> Session<'a> {
                 binary.target == Target::Doc,
             )
         });
+        let refusal = refusal.or_else(|| self.refusal_for_rule(trial, baseline));
         let Some(refusal) = refusal else { return Ok(Some(baseline)) };
         self.report(Finding::Trial {
             trial: index,
@@ -205,7 +210,7 @@ impl<'a> Session<'a> {
                 (Verdict::Unbuildable, _) => {
                     (CounterOutcome::Unbuildable, Some("the check no longer builds".into()), None)
                 }
-                (Verdict::NotRun(reason), _) => {
+                (Verdict::NotRun(reason) | Verdict::Unmet(reason), _) => {
                     (CounterOutcome::NotRun, Some(reason.clone()), None)
                 }
                 (Verdict::Over(reason), _) => (CounterOutcome::Timeout, Some(reason.clone()), None),
@@ -220,11 +225,10 @@ impl<'a> Session<'a> {
     }
 
     pub(super) fn report_flaky(&self, subject: usize, bench: &Bench, failure: &Run) {
-        let reason = "it passed, and later did not pass on the same code".into();
+        let reason = "it passed, and later did not pass on the same code";
         let stumble = Stumble {
-            outcome: CheckOutcome::Flaky,
-            reason,
             output: bench.excerpt(&failure.seen.output),
+            ..Stumble::new(CheckOutcome::Flaky, reason)
         };
         self.report(Finding::Flaky { subject, stumble });
     }

@@ -18,7 +18,7 @@ use super::tally::Finding;
 use super::work::Work;
 use super::{Event, Setup};
 use crate::counter::Outline;
-use crate::process::{Finished, Limits, Supervisor, Watch, shim};
+use crate::process::{Control, Finished, Limits, Supervisor, Watch, shim};
 use crate::tree::Spot;
 
 /// The harvest is ending with an error, which the session holds.
@@ -109,7 +109,14 @@ impl<'a> Session<'a> {
             observes: Supervisor::observes(),
             plain: work.lanes.iter().map(|_| OnceLock::new()).collect(),
             baselines: work.subjects.iter().map(|_| OnceLock::new()).collect(),
-            manners: work.subjects.iter().map(|_| Manners::default()).collect(),
+            manners: work
+                .subjects
+                .iter()
+                .map(|subject| Manners {
+                    solitary: subject.check.starts_programs().into(),
+                    ..Manners::default()
+                })
+                .collect(),
             floor: RwLock::default(),
             traffic: AtomicUsize::new(0),
             running: AtomicUsize::new(0),
@@ -175,8 +182,19 @@ impl<'a> Session<'a> {
         watch: &dyn Watch,
         payers: &[usize],
     ) -> Result<std::io::Result<Finished>, Halted> {
+        self.step_under(command, limits, watch, Control::default(), payers)
+    }
+
+    pub(super) fn step_under(
+        &self,
+        command: Command,
+        limits: Limits,
+        watch: &dyn Watch,
+        control: Control<'_>,
+        payers: &[usize],
+    ) -> Result<std::io::Result<Finished>, Halted> {
         self.metered(payers, || {
-            let finished = self.supervisor.run(command, limits, watch);
+            let finished = self.supervisor.run_under(command, limits, watch, control);
             let cpu = finished.as_ref().map(|finished| finished.usage.cpu).unwrap_or_default();
             (finished, cpu)
         })

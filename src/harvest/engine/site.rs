@@ -14,11 +14,14 @@ use super::bench::{Bench, Watcher};
 use super::gate::lock;
 use super::lookup::Binary;
 use super::session::{Halted, Session};
-use crate::check::{Observation, Probe, Site, Verdict};
+use crate::check::{Observation, Part, Probe, Site, Verdict};
 use crate::counter::{ARM_VARIABLE, ENTERED_VARIABLE};
 use crate::mapping::Target;
-use crate::process::{Accesses, Finished, Limits, Look, Watch, without_dots};
-use crate::tree::{Place, Reads, Spot};
+use crate::process::{Accesses, Control, Finished, Limits, Look, Watch, without_dots};
+use crate::tree::{Place, Reads, Spot, Standing, path_from};
+
+/// For a rule's `build` step, unless the check itself has longer.
+const BUILD_STEP_TIME: Duration = Duration::from_secs(1_200);
 
 /// What a run depended on, in sets that many runs share. Absent when that was not observed.
 pub(super) type Trail = Option<Vec<Arc<BTreeSet<Spot>>>>;
@@ -53,6 +56,8 @@ pub(super) struct Run<T = Observation> {
     pub trail: Trail,
     /// What it opened while it ran, as opposed to what it was compiled from.
     pub opened: Arc<BTreeSet<Spot>>,
+    /// The files that are part of the check itself, from the workspace root.
+    pub means: BTreeSet<String>,
     pub entered: bool,
     pub wall: Duration,
     pub peak_memory: u64,
@@ -64,6 +69,7 @@ pub(super) struct Run<T = Observation> {
 #[derive(Default)]
 struct Notes {
     reads: Reads,
+    means: BTreeSet<String>,
     unobserved: bool,
     wrote_copy: bool,
     shared: BTreeSet<PathBuf>,
@@ -100,6 +106,13 @@ struct Visit<'s, 'a> {
     notes: Mutex<Notes>,
 }
 
+impl Visit<'_, '_> {
+    /// A path from [`Site::directory`], as a path from the workspace root.
+    fn name_of(&self, path: &Path) -> String {
+        path_from(self.stage.bench.places.root(), &without_dots(self.directory.join(path)))
+    }
+}
+
 impl Site for Visit<'_, '_> {
     fn directory(&self) -> &Path {
         &self.directory
@@ -112,31 +125,65 @@ impl Site for Visit<'_, '_> {
 
     fn command(&self, program: &str) -> Command {
         let mut command = Command::new(program);
-        self.stage.bench.builder.confine(command.current_dir(&self.directory));
+        self.stage.bench.builder.confine_program(command.current_dir(&self.directory));
         command
     }
 
-    fn run(&self, mut command: Command) -> Result<Finished> {
-        let Stage { bench, subject, binary, limits, arm, payers } = self.stage;
+    fn run(&self, command: Command) -> Result<Finished> {
+        let program = command.get_program().to_owned();
+        let finished = self.attempt(command, Part::Check)?;
+        finished.with_context(|| format!("cannot run `{}`", program.display()))
+    }
+
+    fn attempt(&self, mut command: Command, part: Part<'_>) -> Result<std::io::Result<Finished>> {
+        let Stage { bench, subject, binary, mut limits, arm, payers } = self.stage;
+        let mut control = Control::default();
+        match part {
+            Part::Check => {}
+            Part::Build => limits = Limits { time: limits.time.max(BUILD_STEP_TIME), memory: None },
+            Part::Server(stop) => control.stop = Some(stop),
+        }
         command.envs(&self.session.work.subjects[subject].check.env);
         command
             .envs(arm.map(|arm| (ARM_VARIABLE, arm.to_string())))
             .envs(self.marker.iter().map(|path| (ENTERED_VARIABLE, path)));
-        let program = command.get_program().to_owned();
         let is_cargo = binary.is_some_and(|binary| binary.target == Target::Doc);
-        let finished = self.session.step(command, limits, &Watcher { bench, is_cargo }, payers)?;
-        let finished = finished.with_context(|| format!("cannot run `{}`", program.display()))?;
+        let finished = self.session.step_under(
+            command,
+            limits,
+            &Watcher { bench, is_cargo },
+            control,
+            payers,
+        )?;
+        let Ok(finished) = finished else { return Ok(finished) };
 
         let mut notes = lock(&self.notes);
-        notes.wall = notes.wall.max(finished.wall);
-        notes.peak_memory = notes.peak_memory.max(finished.usage.peak_memory);
+        if !matches!(part, Part::Build) {
+            notes.wall = notes.wall.max(finished.wall);
+            notes.peak_memory = notes.peak_memory.max(finished.usage.peak_memory);
+        }
         notes.unobserved |= finished.trace.is_none();
         for accesses in finished.trace.iter().flat_map(|trace| {
             trace.children.iter().map(|(_, child)| child).chain([&trace.accesses])
         }) {
             notes.take_in(accesses, bench);
         }
-        Ok(finished)
+        Ok(Ok(finished))
+    }
+
+    fn forget_builds(&self) -> Result<()> {
+        let places = &self.stage.bench.places;
+        let lock = fs::read_to_string(places.root().join("Cargo.lock")).unwrap_or_default();
+        crate::cargo::forget_local_builds(places.target_dir(), &lock)
+            .with_context(|| format!("cannot clear {}", places.target_dir().display()))
+    }
+
+    fn standing(&self, path: &Path) -> Standing {
+        self.session.setup.snapshot.standing(&self.name_of(path))
+    }
+
+    fn rely_on(&self, path: &Path) {
+        lock(&self.notes).means.extend(self.session.setup.snapshot.resolve(&self.name_of(path)));
     }
 
     fn spare_path(&self) -> PathBuf {
@@ -244,12 +291,12 @@ impl<'a> Session<'a> {
             users.entry(thing.clone()).or_default().insert(stage.subject);
         }
         drop(users);
-        let Notes { reads, unobserved, wrote_copy, shared, wall, peak_memory, .. } = notes;
+        let Notes { reads, means, unobserved, wrote_copy, shared, wall, peak_memory, .. } = notes;
         let (opened, compiled) = (self.intern(reads.spots), self.sources_of(bench, reads.outputs));
         // A target that shows no sources ran somewhere that we cannot see.
         let observed =
             bench.observed && !unobserved && (stage.binary.is_none() || !compiled.is_empty());
         let trail = observed.then(|| vec![compiled, opened.clone()]);
-        Ok(Run { seen, trail, opened, entered, wall, peak_memory, wrote_copy, shared })
+        Ok(Run { seen, trail, opened, means, entered, wall, peak_memory, wrote_copy, shared })
     }
 }

@@ -14,6 +14,9 @@ use crate::mapping::{Check, CounterForm};
 use crate::standard::Address;
 use crate::tree::{Snapshot, Spot, path_from};
 
+/// Sets apart the copies of checks that start programs, whose builds must not mix with ours.
+pub(super) const PROGRAM_LANE: &str = "-programs";
+
 /// The snapshot's files, each read once.
 pub struct Files<'a> {
     snapshot: &'a Snapshot,
@@ -195,7 +198,9 @@ fn lane_name(check: &Check, search: &Search) -> String {
         check.build.no_default_features,
         check.build.profile.as_deref().unwrap_or_default(),
     );
-    if search.needs_own_directory && choice != (&Vec::new(), false, "") {
+    if check.starts_programs() {
+        PROGRAM_LANE.into()
+    } else if search.needs_own_directory && choice != (&Vec::new(), false, "") {
         format!("-{}", &Address::of(&choice).to_hex()[..8])
     } else {
         String::new()
