@@ -25,6 +25,8 @@ pub mod mapping;
 #[cfg(feature = "cli")]
 pub mod meter;
 #[cfg(feature = "cli")]
+pub mod packet;
+#[cfg(feature = "cli")]
 pub mod process;
 #[cfg(feature = "cli")]
 pub mod project;

@@ -221,6 +221,13 @@ impl Builder<'_> {
                 command.env(name, moved);
             }
         }
+        self.wrap_compiler(&mut command);
+        self.confine(&mut command);
+        command
+    }
+
+    /// Makes a call of cargo compile where we can see it, with lints capped if the copy is edited.
+    pub fn wrap_compiler(&self, command: &mut Command) {
         let wrapper = self.environment.wrapper.as_ref();
         if self.cap_lints {
             command
@@ -230,8 +237,6 @@ impl Builder<'_> {
         } else {
             command.env("RUSTC_WRAPPER", wrapper.map_or(Path::new(""), PathBuf::as_path));
         }
-        self.confine(&mut command);
-        command
     }
 
     /// The counterpart of a path in the user's tree.

@@ -230,3 +230,51 @@ fn places(error: &Diagnostic) -> Vec<(String, usize, usize)> {
         .map(|span| (span.file_name.replace('\\', "/"), span.line_start, span.column_start))
         .collect()
 }
+
+#[cfg(test)]
+mod tests {
+    use serde_json::{Value, json};
+
+    use super::*;
+
+    fn ended(success: bool) -> Value {
+        json!({"reason": "build-finished", "success": success})
+    }
+
+    fn type_error() -> Value {
+        json!({
+            "reason": "compiler-message",
+            "package_id": "path+file:///tiny#0.1.0",
+            "target": {"name": "tiny", "kind": ["lib"], "crate_types": ["lib"], "src_path": "lib.rs"},
+            "message": {
+                "message": "mismatched types", "level": "error", "code": {"code": "E0308"},
+                "spans": [], "children": [],
+            },
+        })
+    }
+
+    fn failure(exit: Exit, messages: &[Value], stderr: &str) -> Option<BuildFailure> {
+        let stdout = messages.iter().flat_map(|it| format!("{it}\n").into_bytes()).collect();
+        let (wall, usage, trace, overflow) = Default::default();
+        let stderr = stderr.into();
+        BuildReport::read(&Finished { exit, stdout, stderr, wall, usage, trace, overflow }).failure
+    }
+
+    #[test]
+    fn a_build_succeeds_only_if_cargo_says_so_and_exits_with_zero() {
+        assert!(failure(Exit::Code(0), &[ended(true)], "").is_none());
+        assert!(failure(Exit::Code(0), &[], "").is_some());
+        assert!(failure(Exit::Code(0), &[ended(false)], "").is_some());
+        assert!(failure(Exit::Code(101), &[ended(true)], "").is_some());
+    }
+
+    #[test]
+    fn rejected_code_is_told_from_a_machine_that_cannot_build() {
+        let rejection = [type_error(), ended(false)];
+        let failed = |stderr| failure(Exit::Code(101), &rejection, stderr);
+        assert!(matches!(failed("error: could not compile"), Some(BuildFailure::Rejected(_))));
+        assert!(matches!(failed("No space left on device"), Some(BuildFailure::Machine(_))));
+        let killed = failure(Exit::Signal(9), &rejection, "");
+        assert!(matches!(killed, Some(BuildFailure::Machine(_))));
+    }
+}

@@ -6,6 +6,7 @@ mod file;
 mod files;
 mod grep;
 mod libtest;
+mod packet;
 mod program;
 
 use std::path::{Path, PathBuf};
@@ -19,7 +20,7 @@ pub use libtest::{Listing, Test};
 
 use crate::mapping::{Check, CheckKind, Rule};
 use crate::process::{Finished, Limit};
-use crate::standard::Exhibit;
+use crate::standard::{CounterRun, Exhibit};
 use crate::tree::Standing;
 
 /// How a check is reached.
@@ -40,6 +41,7 @@ impl<'a> Approach<'a> {
                 Rule::Grep(rule) => Box::new(rule),
                 Rule::Command(rule) => Box::new(rule),
             }),
+            CheckKind::Packet(source) => Self::Direct(Box::new(source.clone())),
         }
     }
 }
@@ -76,6 +78,9 @@ pub trait Site: Sync {
 
     /// Marks a file as part of the check itself, which no counter-artifact may edit.
     fn rely_on(&self, path: &Path);
+
+    /// Under an edit, caps the lints of whatever cargo builds for this command.
+    fn cap_lints(&self, command: &mut Command);
 
     /// A path at which nothing exists, outside all that is observed. It is removed afterwards.
     fn spare_path(&self) -> PathBuf;
@@ -132,12 +137,14 @@ pub struct Observation {
     pub output: String,
     /// What it examined or produced.
     pub exhibits: Vec<Exhibit>,
+    /// Counter-artifacts that the check brought along and tried itself. They follow those declared.
+    pub counters: Vec<CounterRun>,
 }
 
 impl Observation {
     /// An observation with no exhibits.
     pub fn new(verdict: Verdict, output: impl Into<String>) -> Self {
-        Self { verdict, output: output.into(), exhibits: Vec::new() }
+        Self { verdict, output: output.into(), exhibits: Vec::new(), counters: Vec::new() }
     }
 }
 

@@ -13,6 +13,7 @@ mod key;
 mod ledger;
 mod meter;
 mod options;
+mod packet;
 mod prune;
 mod shell;
 mod status;
@@ -69,6 +70,8 @@ enum Command {
     Prune(prune::Args),
     /// Say where energy figures come from, and how to get better ones
     Meter(meter::Args),
+    /// Assemble, verify or export a build proof packet
+    Packet(packet::Args),
     /// Print your public key, making a key first if you have none
     Key(key::Args),
     /// Print a completion script for a shell
@@ -91,6 +94,7 @@ impl Command {
             Self::Ledger(args) => ledger::run(args, invocation),
             Self::Prune(args) => prune::run(args, invocation),
             Self::Meter(args) => meter::run(args, invocation),
+            Self::Packet(args) => packet::run(args, invocation),
             Self::Key(args) => key::run(args, invocation),
             Self::Completions(args) => completions::run(args, invocation),
         }

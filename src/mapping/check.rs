@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::time::Duration;
 
+use super::packet::PacketSource;
 use super::rule::Rule;
 use crate::diagnostic::Place;
 use crate::standard::Anchor;
@@ -33,13 +34,14 @@ pub struct Check {
 impl Check {
     /// Whether we ask cargo to build it.
     pub fn needs_cargo(&self) -> bool {
-        !matches!(self.kind, CheckKind::Rule(_))
+        !matches!(self.kind, CheckKind::Rule(_) | CheckKind::Packet(_))
     }
 
     /// Whether it starts the user's own programs. Such checks run one at a time, in copies of their
     /// own, since what they build, write or listen on is not ours to arrange.
     pub fn starts_programs(&self) -> bool {
         matches!(&self.kind, CheckKind::Rule(rule) if rule.starts_programs())
+            || matches!(self.kind, CheckKind::Packet(PacketSource::Printed(_)))
     }
 }
 
@@ -50,6 +52,8 @@ pub enum CheckKind {
     Test(String),
     /// A rule about the tree.
     Rule(Rule),
+    /// A build proof packet.
+    Packet(PacketSource),
 }
 
 /// The cargo selection of a check.

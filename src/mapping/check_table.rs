@@ -18,6 +18,7 @@ const KINDS: &[(&str, ReadKind)] = &[
     ("file", rule_table::file),
     ("grep", rule_table::grep),
     ("command", rule_table::command),
+    ("packet", super::packet::read),
 ];
 
 const ANCHORS: &[(&str, Anchor)] = &[

@@ -7,6 +7,7 @@ use std::collections::BTreeMap;
 
 use ciborium::Value;
 
+use super::PacketSource::{Printed, Stored};
 use super::check::{Check, CheckKind, Counter, CounterForm};
 use crate::standard::{Address, Anchor, Means};
 
@@ -18,6 +19,8 @@ impl Check {
         match &self.kind {
             CheckKind::Test(name) => name.clone(),
             CheckKind::Rule(rule) => rule.name(),
+            CheckKind::Packet(Stored(path)) => path.clone(),
+            CheckKind::Packet(Printed(argv)) => argv.to_string(),
         }
     }
 
@@ -26,6 +29,7 @@ impl Check {
         match &self.kind {
             CheckKind::Test(_) => Means::Test,
             CheckKind::Rule(rule) => rule.means(),
+            CheckKind::Packet(_) => Means::Packet,
         }
     }
 
@@ -64,6 +68,10 @@ impl Check {
         let (key, subject) = match &self.kind {
             CheckKind::Test(name) => ("test", text(name)),
             CheckKind::Rule(rule) => (rule.means().as_str(), text(&Address::of(rule).to_hex())),
+            CheckKind::Packet(Stored(path)) => ("packet", text(path)),
+            CheckKind::Packet(Printed(argv)) => {
+                ("packet", Value::Array(argv.words().iter().map(|word| text(word)).collect()))
+            }
         };
         present([
             (key, Some(subject)),

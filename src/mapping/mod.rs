@@ -5,6 +5,7 @@ mod check_table;
 mod config;
 mod declaration;
 mod energy;
+mod packet;
 pub mod reader;
 mod rule;
 mod rule_table;
@@ -18,6 +19,7 @@ pub use check::{Build, Check, CheckKind, Counter, CounterForm, Target};
 pub use check_table::{read_check, repeated_checks};
 pub use config::{Config, LARGEST_CONFIG, parse};
 pub use energy::EnergyModel;
+pub use packet::PacketSource;
 pub use rule::{Argv, CommandRule, FileRule, FileSet, GrepRule, Occurrence, Pattern, Rule};
 
 #[cfg(test)]

@@ -91,6 +91,20 @@ pub struct Finished {
     pub usage: Usage,
     /// Absent when its file accesses could not all be observed.
     pub trace: Option<Trace>,
+    /// All of its standard output, when `stdout` holds only the two ends.
+    pub overflow: Option<File>,
+}
+
+impl Finished {
+    /// Its standard output with nothing left out of the middle, cut one byte past `limit`.
+    pub fn whole_stdout(mut self, limit: usize) -> io::Result<Vec<u8>> {
+        if let Some(mut file) = self.overflow {
+            self.stdout.clear();
+            file.rewind()?;
+            file.take(limit as u64 + 1).read_to_end(&mut self.stdout)?;
+        }
+        Ok(self.stdout)
+    }
 }
 
 /// How a command is dealt with while it runs.
@@ -211,9 +225,11 @@ impl Supervisor {
             (ended, wall, over, trace)
         });
         let (status, usage) = ended?;
+        let is_cut = streams[0].metadata()?.len() > OUTPUT_KEPT;
+        let overflow = is_cut.then(|| streams[0].try_clone()).transpose()?;
         let [stdout, stderr] = streams.map(read_capture);
         let exit = over.map_or(status.into(), Exit::Over);
-        Ok(Finished { exit, stdout: stdout?, stderr: stderr?, wall, usage, trace })
+        Ok(Finished { exit, stdout: stdout?, stderr: stderr?, wall, usage, trace, overflow })
     }
 }
 

@@ -111,6 +111,10 @@ fn for_grade(clause: &ClauseResult) -> Advice {
     };
     let carried = carried_by(clause);
     let (reason, next) = match witness.shortfall {
+        Some(Shortfall::NoKill) if witness.means == Means::Packet => (
+            format!("{carried}, but a stored packet runs none of the code"),
+            "have a command print its fixture: packet = [\"cargo\", \"run\"]".to_owned(),
+        ),
         Some(Shortfall::NoKill) => (
             format!("{carried}, but has never been seen to fail"),
             "add a [[check.counter]]: an edit that breaks the clause".to_owned(),

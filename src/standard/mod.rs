@@ -89,6 +89,8 @@ pub use setback::Setback;
 pub use signed::{Algorithm, Document, Profile, Signed, Verified};
 pub use specification::{Revision, Specification, SpecificationError};
 pub use spelling::UnknownWord;
+#[cfg(feature = "cli")]
+pub(crate) use spelling::spelled;
 pub use verdict::{
     ClauseVerdict, Counted, Flag, FlagKind, OpenSetback, SetAside, SetAsideReason, Stale, Verdict,
 };

@@ -56,4 +56,4 @@ macro_rules! spelled {
     };
 }
 
-pub(super) use spelled;
+pub(crate) use spelled;

@@ -4,6 +4,7 @@
 mod cases;
 mod harvest;
 mod outcomes;
+mod packets;
 mod parties;
 mod project;
 mod revisions;

@@ -4,7 +4,7 @@ use super::baseline::Baseline;
 use super::session::Session;
 use super::work::Trial;
 use crate::counter::Inapplicable;
-use crate::mapping::{CheckKind, Rule};
+use crate::mapping::{CheckKind, PacketSource, Rule};
 use crate::tree::Standing;
 
 impl Session<'_> {
@@ -13,9 +13,15 @@ impl Session<'_> {
         trial: &Trial,
         baseline: &Baseline,
     ) -> Option<Inapplicable> {
-        let CheckKind::Rule(rule) = &self.work.subjects[trial.subject].check.kind else {
-            return None;
-        };
+        let kind = &self.work.subjects[trial.subject].check.kind;
+        match kind {
+            CheckKind::Packet(PacketSource::Stored(_)) => {
+                let reason = "a stored packet runs none of the code; have a command print it";
+                return Some(Inapplicable { reason: reason.into(), nearest: None });
+            }
+            CheckKind::Rule(_) | CheckKind::Packet(_) => {}
+            _ => return None,
+        }
         let own = trial.edit.files().find(|file| {
             baseline.means.contains(*file) || self.setup.snapshot.standing(file) == Standing::Own
         });
@@ -24,7 +30,7 @@ impl Session<'_> {
                 format!("it edits the check itself: {file}; edit what it examines instead");
             return Some(Inapplicable { reason, nearest: None });
         }
-        let Rule::Command(command) = rule else { return None };
+        let CheckKind::Rule(Rule::Command(command)) = kind else { return None };
         let mut words = command.run.words().iter().flat_map(|word| word.split_whitespace());
         let runs_tests = words.any(|word| word == "cargo")
             && words.any(|word| ["test", "nextest"].contains(&word));

@@ -186,6 +186,10 @@ impl Site for Visit<'_, '_> {
         lock(&self.notes).means.extend(self.session.setup.snapshot.resolve(&self.name_of(path)));
     }
 
+    fn cap_lints(&self, command: &mut Command) {
+        self.stage.bench.builder.wrap_compiler(command);
+    }
+
     fn spare_path(&self) -> PathBuf {
         let path = self.session.spare_path();
         lock(&self.notes).spare_paths.push(path.clone());

@@ -212,7 +212,7 @@ impl<'a> Tally<'a> {
             environment: self.setup.environment.address,
             toolchain: self.setup.environment.toolchain.clone(),
             exhibits: pass.seen.exhibits,
-            counters,
+            counters: [counters, pass.seen.counters].concat(),
             ..CheckRun::new(task.check.means(), task.check.name(), task.check.address())
         });
         let (footprints, artifact) =
