@@ -1,6 +1,6 @@
 //! Times evaluating and sealing beside the bare signature checks that it has to make.
 //!
-//! `cargo bench --no-default-features --bench evaluate`
+//! `cargo bench --no-default-features --features standard --bench evaluate`
 
 use std::hint::black_box;
 use std::time::{Duration, Instant};

@@ -1,6 +1,6 @@
 //! Builds, signs, evaluates, diffs, seals and verifies with the library alone.
 //!
-//! `cargo run --no-default-features --example library`
+//! `cargo run --no-default-features --features standard --example library`
 
 use joulespec::standard::{
     Address, Anchor, Bundle, CheckRun, Clause, CounterOutcome, CounterRun, Drift, Footprint, Input,

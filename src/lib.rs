@@ -1,6 +1,15 @@
 //! An implementation of the JouleSpec standard, and the engine of `cargo joulespec`.
 
+#[cfg(feature = "standard")]
 pub mod standard;
+
+#[cfg(feature = "harness")]
+pub mod harness;
+#[cfg(feature = "harness")]
+pub use {
+    harness::Domain,
+    joulespec_harness_macros::{Domain, check, proof},
+};
 
 #[cfg(feature = "cli")]
 pub mod cargo;

@@ -38,6 +38,8 @@ pub struct Selection {
     pub no_default_features: bool,
     /// Cargo's `test` profile when absent.
     pub profile: Option<String>,
+    /// The workspace's own packages are optimised. Assertions and overflow checks stay as they are.
+    pub optimised: bool,
 }
 
 /// Makes the commands for one copy.
@@ -207,6 +209,10 @@ impl Builder<'_> {
             .args(["--quiet", "--color=never"]);
         let profile = selection.profile.as_deref().unwrap_or("test");
         command.arg(format!("--config=profile.{profile}.debug=false"));
+        for member in self.workspace.members.iter().filter(|_| selection.optimised) {
+            let name = &member.name;
+            command.arg(format!("--config=profile.{profile}.package.\"{name}\".opt-level=2"));
+        }
         command.arg("--config=build.incremental=true").env_remove("CARGO_INCREMENTAL");
         // From the user's own folder, cargo finds the user's configuration and toolchain, once.
         command.current_dir(&self.workspace.directory);

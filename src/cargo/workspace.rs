@@ -118,6 +118,19 @@ impl Workspace {
         }
     }
 
+    /// The packages under a folder, or else the one around it, or else all.
+    pub fn members_at(&self, folder: &str) -> Vec<&Member> {
+        let all = self.members.iter();
+        let under: Vec<_> =
+            all.clone().filter(|it| Path::new(&it.folder).starts_with(folder)).collect();
+        let around = all.clone().filter(|it| Path::new(folder).starts_with(&it.folder));
+        match around.max_by_key(|member| member.folder.len()) {
+            _ if !under.is_empty() => under,
+            Some(member) => vec![member],
+            None => all.collect(),
+        }
+    }
+
     /// The root file of every crate, with the part that it plays.
     pub fn crate_roots(&self) -> Vec<CrateRoot> {
         self.crate_roots.clone()

@@ -1,11 +1,13 @@
 //! One test of a binary that speaks libtest's command line, with positive proof that it ran.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 
+use super::harnessed::Harnessed;
 use super::{Observation, Probe, Site, Verdict, died_of};
+use crate::harness::channel::{self, Event};
 use crate::process::Exit;
 
 /// The tests that a target holds.
@@ -15,6 +17,8 @@ pub struct Listing {
     pub names: BTreeSet<String>,
     /// The harness also reports to `--logfile`, where a test's own printing cannot reach.
     keeps_log: bool,
+    /// Those that our own harness listed on its channel.
+    harnessed: BTreeMap<String, Harnessed>,
 }
 
 impl Listing {
@@ -23,21 +27,38 @@ impl Listing {
         let names = text
             .lines()
             .filter_map(|line| line.strip_suffix(": test").or(line.strip_suffix(": benchmark")));
-        Self { names: names.map(str::to_owned).collect(), keeps_log: false }
+        Self { names: names.map(str::to_owned).collect(), ..Self::default() }
+    }
+
+    fn of_our_harness(events: Vec<Event>) -> Self {
+        let listed = events.into_iter().filter_map(|event| match event {
+            Event::Listed(listed) => Some((listed.name.clone(), Harnessed(listed))),
+            _ => None,
+        });
+        let harnessed: BTreeMap<_, _> = listed.collect();
+        Self { names: harnessed.keys().cloned().collect(), harnessed, keeps_log: false }
     }
 
     /// Asks the target.
     pub fn ask(site: &dyn Site) -> Result<Self> {
-        let log = site.spare_path();
+        let (log, channel) = (site.spare_path(), site.spare_path());
         let mut listing = Self::default();
         // The log is deprecated, and other harnesses refuse it or print nowhere else.
         for with_log in [true, false] {
             let mut command = site.target()?;
-            command.args(["--list", "--format", "terse"]);
+            command.args(["--list", "--format", "terse"]).env(channel::VARIABLE, &channel);
             if with_log {
                 command.arg("--logfile").arg(&log);
             }
             let finished = site.run(command)?;
+            match fs::read_to_string(&channel).map(|text| channel::read(&text)) {
+                Ok(Some(events)) => return Ok(Self::of_our_harness(events)),
+                Ok(None) => bail!(
+                    "a test target uses a version of joulespec's harness that this program cannot read\n\
+                     use one release of joulespec for both"
+                ),
+                Err(_) => {}
+            }
             listing = Self::read(&String::from_utf8_lossy(&finished.stdout));
             listing.keeps_log = with_log && fs::metadata(&log).is_ok_and(|log| log.len() > 0);
             if !listing.names.is_empty() || matches!(finished.exit, Exit::Over(_)) {
@@ -48,8 +69,17 @@ impl Listing {
     }
 
     /// The test of exactly this name.
-    pub fn test(&self, name: &str) -> Option<Test> {
-        self.names.contains(name).then(|| Test { name: name.into(), keeps_log: self.keeps_log })
+    pub fn test(&self, name: &str) -> Option<Box<dyn Probe>> {
+        if let Some(harnessed) = self.harnessed.get(name) {
+            return Some(Box::new(harnessed.clone()));
+        }
+        let test = Test { name: name.into(), keeps_log: self.keeps_log };
+        self.names.contains(name).then(|| Box::new(test) as _)
+    }
+
+    /// Whether what has this name is a proof.
+    pub fn is_proof(&self, name: &str) -> bool {
+        self.harnessed.get(name).is_some_and(Harnessed::is_proof)
     }
 }
 

@@ -5,22 +5,27 @@ mod doctest;
 mod file;
 mod files;
 mod grep;
+mod harnessed;
+mod kani;
 mod libtest;
 mod packet;
 mod program;
+mod statement;
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::atomic::AtomicBool;
+use std::time::Duration;
 
 use anyhow::Result;
 
 pub use doctest::Doctests;
 pub use libtest::{Listing, Test};
+pub use statement::{Statement, Unstated};
 
 use crate::mapping::{Check, CheckKind, Rule};
 use crate::process::{Finished, Limit};
-use crate::standard::{CounterRun, Exhibit};
+use crate::standard::{CounterRun, Cover, Exhibit, Proof};
 use crate::tree::Standing;
 
 /// How a check is reached.
@@ -35,13 +40,17 @@ impl<'a> Approach<'a> {
     /// The approach that a check's kind calls for. It costs next to nothing.
     pub fn of(check: &'a Check) -> Self {
         match &check.kind {
-            CheckKind::Test(name) => Self::Listed(name),
             CheckKind::Rule(rule) => Self::Direct(match rule.clone() {
                 Rule::File(rule) => Box::new(rule),
                 Rule::Grep(rule) => Box::new(rule),
                 Rule::Command(rule) => Box::new(rule),
             }),
             CheckKind::Packet(source) => Self::Direct(Box::new(source.clone())),
+            CheckKind::Test(name) | CheckKind::Proof(name) => Self::Listed(name),
+            CheckKind::Kani(name) => Self::Direct(Box::new(kani::Kani {
+                harness: name.clone(),
+                build: check.build.clone(),
+            })),
         }
     }
 }
@@ -50,6 +59,11 @@ impl<'a> Approach<'a> {
 pub trait Probe: Send + Sync {
     /// Observes once. An error is a fault of the machine, and ends the harvest.
     fn observe(&self, site: &dyn Site) -> Result<Observation>;
+
+    /// The time that it may take on any code, where that does not follow from its first run.
+    fn budget(&self) -> Option<Duration> {
+        None
+    }
 }
 
 /// The scratch copy in which a check is observed. It does not tell whether it holds an edit.
@@ -139,12 +153,41 @@ pub struct Observation {
     pub exhibits: Vec<Exhibit>,
     /// Counter-artifacts that the check brought along and tried itself. They follow those declared.
     pub counters: Vec<CounterRun>,
+    /// What a proof that passed established.
+    pub proved: Option<Proved>,
+    /// The input on which a proof failed.
+    pub counterexample: Option<String>,
+}
+
+/// What a prover saw of a statement that holds.
+#[derive(Clone, Debug)]
+pub struct Proved {
+    /// What it ranges over and how many values that is, where they were counted.
+    pub domain: Option<(String, u64)>,
+    /// Every cover that it declares.
+    pub covers: Vec<Cover>,
+}
+
+impl Proved {
+    /// The proof of this statement, with no cross-check yet.
+    pub fn of(self, statement: &Statement) -> Proof {
+        let (domain, domain_size) = self.domain.unzip();
+        let (statement, covers) = (statement.address, self.covers);
+        Proof { statement, domain, domain_size, covers, cross_check: None }
+    }
 }
 
 impl Observation {
     /// An observation with no exhibits.
     pub fn new(verdict: Verdict, output: impl Into<String>) -> Self {
-        Self { verdict, output: output.into(), exhibits: Vec::new(), counters: Vec::new() }
+        Self {
+            verdict,
+            output: output.into(),
+            exhibits: Vec::new(),
+            counters: Vec::new(),
+            proved: None,
+            counterexample: None,
+        }
     }
 }
 

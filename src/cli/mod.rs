@@ -4,6 +4,7 @@
 
 mod accept;
 mod completions;
+mod cross_check;
 mod drift;
 mod export;
 mod harvest;
@@ -55,7 +56,7 @@ enum Command {
     /// Sign your claim that a clause is implemented (E0)
     Cite(testify::Args),
     /// Sign that you read the code against a clause (E1, from a second party)
-    Review(testify::Args),
+    Review(testify::ReviewArgs),
     /// Run and meter a command, and sign it as work
     Work(work::Args),
     /// Write the evidence and a receipt to one file

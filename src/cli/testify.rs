@@ -23,6 +23,15 @@ pub struct Args {
     output: Output,
 }
 
+#[derive(clap::Args)]
+pub struct ReviewArgs {
+    #[command(flatten)]
+    word: Args,
+    /// Sign that the clause's proofs state it, which lets another party's harvest reach E4
+    #[arg(long, conflicts_with = "note")]
+    formalization: bool,
+}
+
 #[derive(Serialize)]
 struct Outcome<'a> {
     label: &'a str,
@@ -40,7 +49,11 @@ pub fn cite(args: Args, invocation: &Invocation) -> anyhow::Result<Exit> {
     testify(&args, citation.into(), invocation)
 }
 
-pub fn review(args: Args, invocation: &Invocation) -> anyhow::Result<Exit> {
+pub fn review(args: ReviewArgs, invocation: &Invocation) -> anyhow::Result<Exit> {
+    let ReviewArgs { word: args, formalization } = args;
+    if formalization {
+        return super::cross_check::run(&args.clause, args.output, invocation);
+    }
     let review = Review { note: args.note.clone(), ..Review::default() };
     testify(&args, review.into(), invocation)
 }

@@ -5,6 +5,7 @@
 mod arm;
 mod attribute;
 mod body;
+mod closure;
 mod constant;
 mod diff;
 mod edit;

@@ -6,7 +6,9 @@ use std::str::FromStr;
 
 use crate::project::Session;
 use crate::report::Gate;
-use crate::standard::{Address, ClauseVerdict, CounterOutcome, Provenance, PublicKey, Verdict};
+use crate::standard::{
+    Address, ClauseVerdict, Counted, CounterOutcome, Grade, Provenance, PublicKey, Verdict,
+};
 
 /// One part of a harvest that is split over several machines.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -85,6 +87,7 @@ fn settled(clause: &ClauseVerdict, reuse: Reuse) -> BTreeSet<Address> {
     use CounterOutcome::{Flaky, NotRun, Timeout};
     let own = clause.counted.iter().filter(|counted| counted.witness.author == reuse.key);
     own.filter(|counted| counted.witness.energy.map(|energy| energy.provenance) >= reuse.energy)
+        .filter(|counted| !lacks_cross_check(counted, clause))
         .filter_map(|counted| counted.witness.evidence.check())
         .filter(|run| clause.setbacks.is_empty() && run.environment == reuse.environment)
         .filter(|run| {
@@ -92,6 +95,15 @@ fn settled(clause: &ClauseVerdict, reuse: Reuse) -> BTreeSet<Address> {
         })
         .map(|run| run.mapping)
         .collect()
+}
+
+/// Whether a proof below E4 would carry another cross-check if it were witnessed today.
+fn lacks_cross_check(counted: &Counted, clause: &ClauseVerdict) -> bool {
+    let proof = counted.witness.evidence.check().and_then(|run| run.proof.as_ref());
+    proof.filter(|_| counted.grade < Grade::E4).is_some_and(|proof| {
+        let best = clause.cross_check_of(proof.statement);
+        best.is_some() && best != proof.cross_check.as_deref()
+    })
 }
 
 #[cfg(test)]

@@ -53,6 +53,7 @@ impl<'a> Notary<'a> {
             let name = &self.session.declared[check].name;
             let (result, record) = match &observed.result {
                 Ok(run) if all_passed => {
+                    let run = &cross_checked(run.clone(), before);
                     let witness = Some(self.witness(before, observed, run, scribe)?);
                     (CheckResult { witness, ..CheckResult::observed(run) }, witness)
                 }
@@ -173,4 +174,12 @@ impl<'a> Notary<'a> {
         }
         Ok(addresses)
     }
+}
+
+/// A proof carries the cross-check of its statement, so that nobody can merely name a second key.
+fn cross_checked(mut run: CheckRun, clause: &ClauseVerdict) -> CheckRun {
+    if let Some(proof) = &mut run.proof {
+        proof.cross_check = clause.cross_check_of(proof.statement).cloned().map(Box::new);
+    }
+    run
 }

@@ -54,6 +54,10 @@ pub enum CheckKind {
     Rule(Rule),
     /// A build proof packet.
     Packet(PacketSource),
+    /// A `#[joulespec::proof]` by its path.
+    Proof(String),
+    /// A Kani harness by its path.
+    Kani(String),
 }
 
 /// The cargo selection of a check.

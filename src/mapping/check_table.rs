@@ -19,9 +19,11 @@ const KINDS: &[(&str, ReadKind)] = &[
     ("grep", rule_table::grep),
     ("command", rule_table::command),
     ("packet", super::packet::read),
+    ("proof", |name, _| name.word().map(CheckKind::Proof)),
+    ("kani", |name, _| name.word().map(CheckKind::Kani)),
 ];
 
-const ANCHORS: &[(&str, Anchor)] = &[
+pub(super) const ANCHORS: &[(&str, Anchor)] = &[
     ("specification", Anchor::Specification),
     ("state", Anchor::State),
     ("unstated", Anchor::Unstated),

@@ -17,10 +17,10 @@ impl Check {
     /// What reports call it.
     pub fn name(&self) -> String {
         match &self.kind {
-            CheckKind::Test(name) => name.clone(),
             CheckKind::Rule(rule) => rule.name(),
             CheckKind::Packet(Stored(path)) => path.clone(),
             CheckKind::Packet(Printed(argv)) => argv.to_string(),
+            CheckKind::Test(name) | CheckKind::Proof(name) | CheckKind::Kani(name) => name.clone(),
         }
     }
 
@@ -30,6 +30,8 @@ impl Check {
             CheckKind::Test(_) => Means::Test,
             CheckKind::Rule(rule) => rule.means(),
             CheckKind::Packet(_) => Means::Packet,
+            CheckKind::Proof(_) => Means::Proof,
+            CheckKind::Kani(_) => Means::Kani,
         }
     }
 
@@ -72,6 +74,8 @@ impl Check {
             CheckKind::Packet(Printed(argv)) => {
                 ("packet", Value::Array(argv.words().iter().map(|word| text(word)).collect()))
             }
+            CheckKind::Proof(name) => ("proof", text(name)),
+            CheckKind::Kani(name) => ("kani", text(name)),
         };
         present([
             (key, Some(subject)),

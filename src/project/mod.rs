@@ -4,6 +4,7 @@
 //! wrote, a [`Session`] adds the lock, [`Evidence`] adds the records and today's tree, and a
 //! [`Scribe`] signs and stores.
 
+mod attributed;
 mod documents;
 mod evidence;
 pub mod git;
@@ -115,7 +116,8 @@ pub struct Project {
 impl Project {
     /// Reads both, or reports all that is wrong with the first that does not read.
     pub fn load(home: Home) -> anyhow::Result<Self> {
-        let config = home.config()?;
+        let mut config = home.config()?;
+        attributed::add_to(&mut config, &home)?;
         let documents = Files::OnDisk(&home.dir).documents(&config)?;
         let extracted = extract::extract(&documents, &config.spec)?;
         let spec_files = documents.into_iter().map(|document| document.path).collect();

@@ -131,7 +131,7 @@ fn for_grade(clause: &ClauseResult) -> Advice {
         }
         Some(Shortfall::NotCrossChecked | Shortfall::DependentCrossCheck) => (
             format!("{carried}, but no second party has read its statement against the clause"),
-            "have an independent key cross-check the statement".to_owned(),
+            format!("have another party run `cargo joulespec review {} --formalization`, then harvest", super::text::argument(&clause.label)),
         ),
         None if witness.grade >= Grade::E3 => {
             (format!("{carried}, which is no proof"), "add a proof that a second party cross-checks".to_owned())

@@ -5,7 +5,7 @@ use std::fmt::{self, Display, Formatter};
 use super::terminal::{Standing, next_step, rewording};
 use super::text::{self, BAD, DIM, GOOD, NAME, WEAK, inert, quoted};
 use super::{CheckResult, ClauseResult, Report, advice};
-use crate::standard::{CheckOutcome, CounterOutcome, CounterRun};
+use crate::standard::{CheckOutcome, CounterOutcome, CounterRun, Proof};
 
 const INDENT: usize = 13;
 
@@ -65,8 +65,20 @@ fn check(out: &mut Formatter<'_>, check: &CheckResult) -> fmt::Result {
     notes.extend(check.anchor.map(|anchor| format!("anchor: {anchor}")));
     notes.extend(check.toolchain.clone());
     writeln!(out, "{style}{:>12}{style:#} {}", check.outcome, noted(&check.name, &notes))?;
+    check.proof.iter().try_for_each(|proved| proof(out, proved))?;
     quote(out, &check.output, false)?;
     check.counters.iter().try_for_each(|declared| counter(out, declared))
+}
+
+fn proof(out: &mut Formatter<'_>, proof: &Proof) -> fmt::Result {
+    if let Some((domain, size)) = proof.domain.as_ref().zip(proof.domain_size) {
+        row(out, "Domain", &format!("{domain}: {size} values"))?;
+    }
+    for cover in &proof.covers {
+        row(out, "Cover", &format!("{}: {}", cover.name, cover.state))?;
+    }
+    let mut readers = proof.cross_check.iter().map(|cross_check| cross_check.author);
+    readers.try_for_each(|reader| row(out, "Read by", &reader.to_string()))
 }
 
 fn counter(out: &mut Formatter<'_>, counter: &CounterRun) -> fmt::Result {

@@ -29,7 +29,9 @@ static FIXED: LazyLock<Vec<PathBuf>> = LazyLock::new(|| {
     ];
     let mut fixed: Vec<PathBuf> = system.map(PathBuf::from).into();
     let home = env::home_dir();
-    for (variable, default) in [("CARGO_HOME", ".cargo"), ("RUSTUP_HOME", ".rustup")] {
+    for (variable, default) in
+        [("CARGO_HOME", ".cargo"), ("RUSTUP_HOME", ".rustup"), ("KANI_HOME", ".kani")]
+    {
         let named = env::var_os(variable).and_then(|folder| std::path::absolute(folder).ok());
         fixed.extend(named.or(home.as_ref().map(|home| home.join(default))));
     }

@@ -14,7 +14,7 @@ use super::tally::{Finding, Pass};
 use super::{Event, Strategy, Stumble};
 use crate::cargo::BuildFailure;
 use crate::check::{Approach, Doctests, Listing, Probe, Verdict};
-use crate::mapping::Target;
+use crate::mapping::{CheckKind, Target};
 use crate::process::{Limits, physical_memory};
 use crate::standard::CheckOutcome;
 use crate::tree::{Overrides, Slot, Spot, load_index, save_index};
@@ -69,7 +69,7 @@ impl PlainBuild<'_> {
             Target::Doc => {
                 Doctests::find(listing, test).map(|probe| Box::new(probe) as Box<dyn Probe>)
             }
-            _ => listing.test(test).map(|probe| Box::new(probe) as Box<dyn Probe>),
+            _ => listing.test(test),
         };
         among
             .iter()
@@ -178,7 +178,7 @@ impl<'a> Session<'a> {
                         bench,
                         subject,
                         binary: Some(binary),
-                        limits: self.plain_limits(subject),
+                        limits: self.plain_limits(subject, None),
                         arm: None,
                         payers,
                     };
@@ -190,9 +190,9 @@ impl<'a> Session<'a> {
         Ok(())
     }
 
-    fn plain_limits(&self, subject: usize) -> Limits {
+    fn plain_limits(&self, subject: usize, budget: Option<Duration>) -> Limits {
         Limits {
-            time: self.work.subjects[subject].check.timeout.unwrap_or(CHECK_TIME),
+            time: self.work.subjects[subject].check.timeout.or(budget).unwrap_or(CHECK_TIME),
             memory: physical_memory().map(|memory| memory / 2),
         }
     }
@@ -220,6 +220,9 @@ impl<'a> Session<'a> {
                 )));
             }
         }
+        if let Some(Err(unstated)) = &subject.statement {
+            return Ok(Err(Stumble::new(CheckOutcome::NotRun, unstated.to_string())));
+        }
         match Approach::of(subject.check) {
             Approach::Listed(test) => self.locate_test(index, test),
             Approach::Direct(probe) => Ok(Ok((probe, None))),
@@ -245,6 +248,12 @@ impl<'a> Session<'a> {
             return Err(self.halt(anyhow!("{}:{}: the test `{test}` is in several targets; add one of these to the check:{places}", place.file, place.line)));
         }
         if let Some((binary, probe)) = matches.pop() {
+            let is_proof = plain.listings[binary].as_ref().is_ok_and(|it| it.is_proof(test));
+            if is_proof != matches!(subject.check.kind, CheckKind::Proof(_)) {
+                let (is, key) = if is_proof { ("a", "proof") } else { ("no", "test") };
+                let reason = format!("`{test}` is {is} proof; map it with `{key} = \"{test}\"`");
+                return Ok(Err(Stumble::new(CheckOutcome::NotRun, reason)));
+            }
             return Ok(Ok((probe, Some(binary.clone()))));
         }
         if let Some((binary, failure)) =
@@ -299,10 +308,11 @@ impl<'a> Session<'a> {
             self.run_plain(subject, &*probe, binary.as_ref(), &self.work.subjects[subject].tasks)?;
         let (outcome, reason) = match run.seen.verdict.clone() {
             Verdict::Passed => {
-                let plain = self.plain_limits(subject);
+                let plain = self.plain_limits(subject, None);
                 let time = self.work.subjects[subject]
                     .check
                     .timeout
+                    .or(probe.budget())
                     .unwrap_or(Duration::from_secs(5) + 10 * run.wall);
                 let memory = plain.memory.map(|most| most.min((1 << 30) + 4 * run.peak_memory));
                 let pass =
@@ -355,7 +365,14 @@ impl<'a> Session<'a> {
     ) -> Result<Run, Halted> {
         let bench = &self.plain(self.work.subjects[subject].lane)?.bench;
         self.observe(
-            Stage { bench, subject, binary, limits: self.plain_limits(subject), arm: None, payers },
+            Stage {
+                bench,
+                subject,
+                binary,
+                limits: self.plain_limits(subject, probe.budget()),
+                arm: None,
+                payers,
+            },
             probe,
         )
     }

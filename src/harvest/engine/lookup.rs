@@ -7,6 +7,7 @@ use anyhow::{Result, bail};
 
 use super::Setup;
 use crate::cargo::{Member, Selection, TestTarget};
+use crate::check::{Statement, Unstated};
 use crate::mapping::{Check, Target};
 
 /// A target as one selection builds it.
@@ -34,6 +35,22 @@ pub(super) struct Search {
     pub missing_feature: Option<String>,
     /// Builds with other features would overwrite this one's programs.
     pub needs_own_directory: bool,
+}
+
+impl Search {
+    /// Keeps only the target that the statement was read from, and has it optimised.
+    pub(super) fn for_proof(mut self, statement: &Result<Statement, Unstated>) -> Self {
+        self.likely.append(&mut self.unlikely);
+        self.likely.retain(|binary| {
+            statement
+                .as_ref()
+                .is_ok_and(|it| (&it.root_file, &it.target) == (&binary.root_file, &binary.target))
+        });
+        for Binary { selection, .. } in &mut self.likely {
+            selection.optimised = selection.profile.is_none();
+        }
+        self
+    }
 }
 
 /// The identifiers in a source file, and those of them that follow a doc comment with a fence.
@@ -116,6 +133,7 @@ impl<'a> Lookup<'a> {
                 features,
                 no_default_features: build.no_default_features,
                 profile,
+                optimised: false,
             };
             let binary = Binary {
                 selection,
@@ -137,23 +155,16 @@ impl<'a> Lookup<'a> {
         let (all, place) = (&self.setup.workspace.members, &check.place);
         let mut members: Vec<_> = match &check.build.package {
             Some(name) => all.iter().filter(|member| member.name == *name).collect(),
-            None => all.iter().filter(|member| is_under(&member.folder, self.base)).collect(),
+            None => self.setup.workspace.members_at(self.base),
         };
-        if members.is_empty() {
-            if let Some(name) = &check.build.package {
-                let known: Vec<_> = all.iter().map(|member| format!("`{}`", member.name)).collect();
-                bail!(
-                    "{}:{}: the workspace has no package `{name}`; use one of {}",
-                    place.file,
-                    place.line,
-                    known.join(", ")
-                );
-            }
-            let around = all
-                .iter()
-                .filter(|member| is_under(self.base, &member.folder))
-                .max_by_key(|member| member.folder.len());
-            members = around.map_or_else(|| all.iter().collect(), |member| vec![member]);
+        if let Some(name) = check.build.package.as_ref().filter(|_| members.is_empty()) {
+            let known: Vec<_> = all.iter().map(|member| format!("`{}`", member.name)).collect();
+            bail!(
+                "{}:{}: the workspace has no package `{name}`; use one of {}",
+                place.file,
+                place.line,
+                known.join(", ")
+            );
         }
         for feature in &check.build.features {
             members.retain(|member| member.has_feature(feature));

@@ -74,6 +74,10 @@ impl<'a> Session<'a> {
             )
         });
         let refusal = refusal.or_else(|| self.refusal_for_rule(trial, baseline));
+        let refusal = refusal.or_else(|| {
+            let statement = self.work.subjects[trial.subject].statement.as_ref()?.as_ref().ok()?;
+            self.outline.edits_the_check(&trial.edit, &statement.root_file, false)
+        });
         let Some(refusal) = refusal else { return Ok(Some(baseline)) };
         self.report(Finding::Trial {
             trial: index,
@@ -221,7 +225,9 @@ impl<'a> Session<'a> {
         };
         let own_panic = outcome == CounterOutcome::Killed
             && output.as_deref().and_then(first_panic).is_some_and(is_added);
-        Ok((CounterRun { reason, output, signal, own_panic, ..CounterRun::new("", outcome) }, runs))
+        let counterexample = first.counterexample.as_ref().and_then(|it| stage.bench.excerpt(it));
+        let run = CounterRun::new("", outcome);
+        Ok((CounterRun { reason, output, signal, own_panic, counterexample, ..run }, runs))
     }
 
     pub(super) fn report_flaky(&self, subject: usize, bench: &Bench, failure: &Run) {

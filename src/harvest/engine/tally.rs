@@ -206,6 +206,7 @@ impl<'a> Tally<'a> {
             };
             counters.push(CounterRun { name: declared.name.clone(), ..run });
         }
+        let statement = self.work.subjects[task.subject].statement.iter().flatten().next();
         let mut result = result.map(|pass| CheckRun {
             location: pass.location,
             anchor: task.check.anchor,
@@ -213,6 +214,7 @@ impl<'a> Tally<'a> {
             toolchain: self.setup.environment.toolchain.clone(),
             exhibits: pass.seen.exhibits,
             counters: [counters, pass.seen.counters].concat(),
+            proof: pass.seen.proved.zip(statement).map(|(proved, statement)| proved.of(statement)),
             ..CheckRun::new(task.check.means(), task.check.name(), task.check.address())
         });
         let (footprints, artifact) =

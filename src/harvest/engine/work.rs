@@ -8,7 +8,7 @@ use anyhow::Result;
 use super::gate::lock;
 use super::lookup::{Lookup, Search};
 use super::{ClauseJob, Prepared, Setup};
-use crate::check::Approach;
+use crate::check::{Approach, Statement, Unstated};
 use crate::counter::{Edit, Inapplicable, Resolver, Sources};
 use crate::mapping::{Check, CounterForm};
 use crate::standard::Address;
@@ -76,6 +76,8 @@ pub(super) struct Task<'a> {
 pub(super) struct Subject<'a> {
     pub check: &'a Check,
     pub search: Search,
+    /// What it states, if it is a proof.
+    pub statement: Option<Result<Statement, Unstated>>,
     /// The copies that it runs in.
     pub lane: usize,
     /// It runs only if these have passed.
@@ -126,8 +128,14 @@ impl<'a> Work<'a> {
                 let key =
                     format!("{:?}", (&check.kind, &check.build, &check.env, check.timeout, &after));
                 let subject = *subject_by_key.entry(key).or_insert_with(|| {
+                    let statement = Statement::of(check, setup.workspace, &base, &files);
+                    if let Some(Err(Unstated::Ambiguous(mistake))) = &statement {
+                        mistakes.push(mistake.clone());
+                    }
                     let search = match Approach::of(check) {
-                        Approach::Listed(test) => lookup.search(check, test),
+                        Approach::Listed(test) => lookup
+                            .search(check, test)
+                            .map(|search| statement.iter().fold(search, Search::for_proof)),
                         Approach::Direct(_) => Ok(Search::default()),
                     };
                     let search = search
@@ -137,6 +145,7 @@ impl<'a> Work<'a> {
                     subjects.push(Subject {
                         check,
                         search,
+                        statement,
                         lane,
                         after,
                         tasks: Vec::new(),
@@ -174,6 +183,9 @@ impl<'a> Work<'a> {
                     .iter()
                     .map(|counter| trial_of(&counter.form, &counter.name))
                     .collect();
+                // A file under another platform's `cfg` is never compiled, yet it is signed for.
+                let stated = subjects[subject].statement.iter().flatten();
+                lock(&noting.1).extend(stated.flat_map(|it| it.files.keys()).map(Spot::content));
                 tasks.push(Task {
                     check,
                     subject,
