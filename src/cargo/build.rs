@@ -240,8 +240,8 @@ impl Builder<'_> {
                 .env("RUSTC_WRAPPER", Shim::CapLints.path(&self.shims))
                 .env_remove(NEXT_WRAPPER_VARIABLE);
             command.envs(wrapper.map(|wrapper| (NEXT_WRAPPER_VARIABLE, wrapper)));
-        } else {
-            command.env("RUSTC_WRAPPER", wrapper.map_or(Path::new(""), PathBuf::as_path));
+        } else if self.environment.drops_wrapper {
+            command.env("RUSTC_WRAPPER", "");
         }
     }
 

@@ -41,6 +41,8 @@ pub struct Environment {
     pub(super) platform: String,
     pub(super) runner: Option<PathAndArgs>,
     pub(super) wrapper: Option<PathBuf>,
+    /// A wrapper is configured, and is not to be used.
+    pub(super) drops_wrapper: bool,
     pub(super) variables: BTreeMap<String, EnvConfigValue>,
 }
 
@@ -97,6 +99,7 @@ impl Environment {
             toolchain: format!("{} for {platform}", version.lines().next().unwrap_or_default()),
             runner: config.runner(platform).context("cannot read the configured runner")?,
             wrapper: config.build.rustc_wrapper.clone().filter(|wrapper| !is_cache(wrapper)),
+            drops_wrapper: config.build.rustc_wrapper.as_ref().is_some_and(is_cache),
             platform: platform.into(),
             variables: config.env.clone(),
         })

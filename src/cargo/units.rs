@@ -10,7 +10,7 @@ use std::{fs, io};
 
 use serde::{Deserialize, Serialize};
 
-use crate::process::{Accesses, Invocation, Trace};
+use crate::process::{Accesses, Depth, Invocation, Trace};
 use crate::standard::Input;
 use crate::tree::{Place, Places, Slot, Spot, load_index, path_from, save_index};
 
@@ -33,6 +33,8 @@ struct Unit {
 pub struct Units {
     file: PathBuf,
     units: BTreeMap<PathBuf, Unit>,
+    /// A build script of a path package may run that has no record to go by.
+    expects_scripts: bool,
 }
 
 impl Units {
@@ -43,7 +45,7 @@ impl Units {
         if file.with_extension("building").exists() {
             units.retain(|_, unit| unit.package.is_none());
         }
-        Self { file, units }
+        Self { file, expects_scripts: units.values().all(|unit| unit.package.is_none()), units }
     }
 
     /// Removes each output whose inputs differ in the copy as it now is.
@@ -65,7 +67,7 @@ impl Units {
             .flat_map(|(key, unit)| script_of(unit).into_iter().chain([key.clone()]))
             .collect();
         for key in stale {
-            self.units.remove(&key);
+            self.expects_scripts |= self.units.remove(&key).is_some_and(|unit| unit.is_script_run);
             let (output, stem) =
                 (slot.target_dir().join(&key), key.file_name().unwrap_or_default().display());
             for name in [
@@ -83,6 +85,28 @@ impl Units {
         self.units.get(key).is_some_and(|unit| !unit.aliases.is_empty())
     }
 
+    /// How closely the next build is to be observed. A script may use `canonicalize` as its only
+    /// look at a file, so links are followed the first time that it runs on given inputs.
+    pub fn depth(&self) -> Depth {
+        if self.expects_scripts || self.reaches_outside() {
+            Depth::Full
+        } else {
+            Depth::WithoutLinks
+        }
+    }
+
+    /// Whether a build looks beside the copy, where things appear only when they are seen to be asked for.
+    pub fn reaches_outside(&self) -> bool {
+        self.units.values().flat_map(|unit| &unit.inputs).any(|input| input.path.starts_with("../"))
+    }
+
+    /// Has the next builds observed in full, and tells whether that is a change.
+    pub fn watch_closely(&mut self) -> bool {
+        let was_light = self.depth() != Depth::Full;
+        self.expects_scripts = true;
+        was_light
+    }
+
     /// Until [`Self::record`], the records on disk are marked as possibly behind the outputs.
     pub fn begin_build(&self) -> io::Result<()> {
         fs::write(self.file.with_extension("building"), "")
@@ -98,6 +122,7 @@ impl Units {
             })
         });
         if complete.is_none() {
+            self.expects_scripts = true;
             self.units.retain(|_, unit| unit.package.is_none());
         }
         save_index(&self.file, &self.units)?;
@@ -151,6 +176,9 @@ impl Units {
             Place::Outside => manifest_dir.to_str().map(str::to_owned),
             Place::Output(_) | Place::Fixed => None,
         };
+        if unit.is_script_run && unit.package.is_some() && !self.expects_scripts {
+            unit.inputs.extend(self.units.get(&key)?.inputs.iter().cloned());
+        }
         // A compiler that read no source did its work out of sight, in some server.
         if unit.package.is_some() && !unit.is_script_run && unit.inputs.is_empty() {
             return None;

@@ -17,4 +17,4 @@ pub use interrupt::outlast_interrupts;
 pub use secret::take_secret;
 pub use shim::init;
 pub use supervisor::{Control, Exit, Finished, Limit, Limits, Supervisor, physical_memory};
-pub use trace::{Accesses, Invocation, Look, Trace, Watch, without_dots};
+pub use trace::{Accesses, Depth, Invocation, Look, Trace, Watch, without_dots};

@@ -192,7 +192,7 @@ impl Supervisor {
             // The filter binds the thread that installs it and that thread's children, so the
             // child needs no code of ours between fork and exec.
             scope.spawn(move || {
-                let _filter = filter.install();
+                let _filter = filter.install(watch.depth());
                 let ended = command.spawn().and_then(|child| {
                     groups.add(child.id());
                     let _ = sender.send(News::Started(child.id()));

@@ -1,8 +1,12 @@
 //! End-to-end tests: the real binary on tiny projects, with a file per topic.
 #![cfg(feature = "cli")]
 
+mod behaviour;
 mod cases;
+mod crashes;
+mod footprints;
 mod harvest;
+mod layouts;
 mod outcomes;
 mod packets;
 mod parties;

@@ -178,6 +178,15 @@ pub fn flags(result: &Value) -> Vec<&str> {
     result["flags"].as_array().unwrap().iter().map(|flag| flag["kind"].as_str().unwrap()).collect()
 }
 
+/// The command lines of the processes whose working directory is in this folder.
+pub fn running_under(folder: &Path) -> Vec<String> {
+    let processes = fs::read_dir("/proc").unwrap().flatten().map(|entry| entry.path());
+    let inside = processes.filter(|process| {
+        fs::read_link(process.join("cwd")).is_ok_and(|cwd| cwd.starts_with(folder))
+    });
+    inside.flat_map(|process| fs::read_to_string(process.join("cmdline"))).collect()
+}
+
 /// A path as a command-line argument.
 pub fn arg(path: &Path) -> &str {
     path.to_str().unwrap()

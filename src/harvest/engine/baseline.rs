@@ -15,7 +15,7 @@ use super::{Event, Strategy, Stumble};
 use crate::cargo::BuildFailure;
 use crate::check::{Approach, Doctests, Listing, Probe, Verdict};
 use crate::mapping::{CheckKind, Target};
-use crate::process::{Limits, physical_memory};
+use crate::process::{Depth, Limits, physical_memory};
 use crate::standard::CheckOutcome;
 use crate::tree::{Overrides, Slot, Spot, load_index, save_index};
 
@@ -161,6 +161,12 @@ impl<'a> Session<'a> {
                         plain.bench.excerpt(&text).unwrap_or_default()
                     )));
                 }
+                // A macro may have missed something beside the copy, for want of being seen to look.
+                Err(BuildFailure::Rejected(_) | BuildFailure::Script(_))
+                    if plain.bench.units.watch_closely() =>
+                {
+                    groups.push(group)
+                }
                 // One broken target must not hide the others.
                 Err(_) if group.len() > 1 => {
                     groups.extend(group.into_iter().map(|binary| vec![binary]))
@@ -181,6 +187,7 @@ impl<'a> Session<'a> {
                         limits: self.plain_limits(subject, None),
                         arm: None,
                         payers,
+                        depth: Depth::Full,
                     };
                     self.undisturbed(stage, &Listing::ask, |_| true)?.seen
                 }
@@ -372,6 +379,7 @@ impl<'a> Session<'a> {
                 limits: self.plain_limits(subject, probe.budget()),
                 arm: None,
                 payers,
+                depth: Depth::Full,
             },
             probe,
         )

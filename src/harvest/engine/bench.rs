@@ -15,7 +15,7 @@ use super::session::{Halted, Session};
 use crate::cargo::{self, BuildFailure, BuildReport, Builder, Launcher, Selection, Units};
 use crate::check::Listing;
 use crate::mapping::Target;
-use crate::process::{Limits, Watch};
+use crate::process::{Depth, Limits, Watch};
 use crate::standard::Address;
 use crate::tree::{Overrides, Place, Places, Slot, Spot, load_index, path_from, save_index};
 
@@ -50,6 +50,7 @@ pub(super) struct Bench<'a> {
 pub(super) struct Watcher<'w, 'a> {
     pub bench: &'w Bench<'a>,
     pub is_cargo: bool,
+    pub depth: Depth,
 }
 
 impl Watch for Watcher<'_, '_> {
@@ -73,6 +74,10 @@ impl Watch for Watcher<'_, '_> {
         if matches!(self.bench.places.of(path), Place::Copy(_)) {
             self.bench.dirty.store(true, Ordering::SeqCst);
         }
+    }
+
+    fn depth(&self) -> Depth {
+        self.depth
     }
 
     fn parts_children(&self) -> bool {
@@ -208,7 +213,7 @@ impl<'a> Session<'a> {
         let finished = self.step(
             command,
             Limits { time, memory: None },
-            &Watcher { bench, is_cargo: true },
+            &Watcher { bench, is_cargo: true, depth: bench.units.depth() },
             payers,
         )?;
         let finished = finished.context("cannot run cargo").map_err(|error| self.halt(error))?;

@@ -16,6 +16,7 @@ use crate::cargo::BuildFailure;
 use crate::check::Verdict;
 use crate::counter::Edit;
 use crate::mapping::Target;
+use crate::process::Depth;
 use crate::standard::{CheckOutcome, CounterOutcome, CounterRun, Method};
 
 /// Trials that share one edit.
@@ -104,6 +105,9 @@ impl<'a> Session<'a> {
             }));
             self.load(bench, trial.edit.apply(&self.work.files))?;
         }
+        if self.plain(lane)?.bench.units.reaches_outside() {
+            bench.units.watch_closely();
+        }
         // A build with other features may have overwritten the programs of an earlier one.
         bench.built.retain(|binary, _| {
             baseline.binary.as_ref().is_some_and(|wanted| wanted.selection == binary.selection)
@@ -167,7 +171,15 @@ impl<'a> Session<'a> {
         let trial = &self.work.trials[index];
         let (subject, binary, payers) =
             (trial.subject, baseline.binary.as_ref(), trial.tasks.as_slice());
-        let stage = Stage { bench, subject, binary, limits: baseline.limits, arm: None, payers };
+        let stage = Stage {
+            bench,
+            subject,
+            binary,
+            limits: baseline.limits,
+            arm: None,
+            payers,
+            depth: Depth::Full,
+        };
         let (mut run, runs) = self.try_twice(stage, baseline, &trial.edit, |_, line| Some(line))?;
         let mut trail = trail_of(&runs);
         if run.outcome == CounterOutcome::Killed {
@@ -195,7 +207,7 @@ impl<'a> Session<'a> {
     ) -> Result<(CounterRun, Vec<Run>), Halted> {
         let mut runs = vec![self.observe(stage, &*baseline.probe)?];
         if matches!(runs[0].seen.verdict, Verdict::Failed(_)) {
-            runs.push(self.observe(stage, &*baseline.probe)?);
+            runs.push(self.observe(stage.repeating(&runs[0].opened), &*baseline.probe)?);
         }
         let first = &runs[0].seen;
         let (outcome, reason, signal) =

@@ -17,7 +17,7 @@ use super::session::{Halted, Session};
 use crate::check::{Observation, Part, Probe, Site, Verdict};
 use crate::counter::{ARM_VARIABLE, ENTERED_VARIABLE};
 use crate::mapping::Target;
-use crate::process::{Accesses, Control, Finished, Limits, Look, Watch, without_dots};
+use crate::process::{Accesses, Control, Depth, Finished, Limits, Look, Watch, without_dots};
 use crate::tree::{Place, Reads, Spot, Standing, path_from};
 
 /// For a rule's `build` step, unless the check itself has longer.
@@ -48,6 +48,15 @@ pub(super) struct Stage<'s, 'a> {
     /// In the switch build, the arm to take; zero for none.
     pub arm: Option<u32>,
     pub payers: &'s [usize],
+    pub depth: Depth,
+}
+
+impl Stage<'_, '_> {
+    /// For a run that repeats one which opened these. If that was nothing, there is no footprint
+    /// to add to, and it is enough to see that the repeat disturbs nothing.
+    pub(super) fn repeating(self, opened: &BTreeSet<Spot>) -> Self {
+        Self { depth: if opened.is_empty() { Depth::Changes } else { Depth::Full }, ..self }
+    }
 }
 
 /// An observation, and what went on around it.
@@ -136,7 +145,7 @@ impl Site for Visit<'_, '_> {
     }
 
     fn attempt(&self, mut command: Command, part: Part<'_>) -> Result<std::io::Result<Finished>> {
-        let Stage { bench, subject, binary, mut limits, arm, payers } = self.stage;
+        let Stage { bench, subject, binary, mut limits, arm, payers, depth } = self.stage;
         let mut control = Control::default();
         match part {
             Part::Check => {}
@@ -151,7 +160,7 @@ impl Site for Visit<'_, '_> {
         let finished = self.session.step_under(
             command,
             limits,
-            &Watcher { bench, is_cargo },
+            &Watcher { bench, is_cargo, depth },
             control,
             payers,
         )?;
@@ -197,8 +206,10 @@ impl Site for Visit<'_, '_> {
     }
 
     fn look(&self, path: &Path, listed: bool) -> PathBuf {
-        let (watcher, path) =
-            (Watcher { bench: self.stage.bench, is_cargo: false }, self.directory.join(path));
+        let (watcher, path) = (
+            Watcher { bench: self.stage.bench, is_cargo: false, depth: Depth::Full },
+            self.directory.join(path),
+        );
         let path = without_dots(path);
         if watcher.sees(&path) {
             let looked = [(path.clone(), Look { existed: path.exists(), listed })].into();

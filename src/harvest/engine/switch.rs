@@ -18,6 +18,7 @@ use crate::cargo::BuildFailure;
 use crate::check::Verdict;
 use crate::counter::{self, Arm, Edit, Weave};
 use crate::mapping::Target;
+use crate::process::Depth;
 use crate::standard::{CounterOutcome, Method};
 use crate::tree::{Spot, load_index, save_index};
 
@@ -272,8 +273,15 @@ impl<'a> Switch<'_, 'a> {
         let (session, work) = (self.session, self.session.work);
         let Some(baseline) = session.baseline(subject)? else { return Ok(()) };
         let binary = baseline.binary.as_ref();
-        let stage =
-            Stage { bench, subject, binary, limits: baseline.limits, arm: Some(0), payers: &[] };
+        let stage = Stage {
+            bench,
+            subject,
+            binary,
+            limits: baseline.limits,
+            arm: Some(0),
+            payers: &[],
+            depth: Depth::Full,
+        };
         let mut tentative = Vec::new();
         for &(index, arm) in trials {
             let trial = &work.trials[index];
@@ -319,7 +327,7 @@ impl<'a> Switch<'_, 'a> {
         }
 
         let payers = work.tasks_of(tentative.iter().map(|(trial, ..)| *trial));
-        let stage = Stage { payers: &payers, ..stage };
+        let stage = Stage { payers: &payers, ..stage }.repeating(&baseline.opened);
         let control = session.observe(stage, &*baseline.probe)?;
         if control.seen.verdict != Verdict::Passed {
             if matches!(control.seen.verdict, Verdict::Failed(_))

@@ -24,6 +24,7 @@ pub(super) enum Call {
     /// A pointer to the flags follows the path.
     OpenHow(PathArgument),
     Look(PathArgument),
+    ReadLink(PathArgument),
     /// A look, unless the flags at this position make it a question about an open file.
     Stat(usize),
     /// The arguments and the environment follow the path.
@@ -50,7 +51,7 @@ pub(super) const CALLS: &[(c_long, Call)] = &[
     (libc::SYS_statx, Call::Stat(2)),
     (libc::SYS_faccessat, Call::Look(at(0))),
     (libc::SYS_faccessat2, Call::Look(at(0))),
-    (libc::SYS_readlinkat, Call::Look(at(0))),
+    (libc::SYS_readlinkat, Call::ReadLink(at(0))),
     (libc::SYS_chdir, Call::Look(plain(0))),
     (libc::SYS_execve, Call::Execute(plain(0))),
     (libc::SYS_execveat, Call::Execute(at(0))),
@@ -80,7 +81,7 @@ pub(super) const OLDER_CALLS: &[(c_long, Call)] = &[
     (libc::SYS_stat, Call::Look(plain(0))),
     (libc::SYS_lstat, Call::Look(plain(0))),
     (libc::SYS_access, Call::Look(plain(0))),
-    (libc::SYS_readlink, Call::Look(plain(0))),
+    (libc::SYS_readlink, Call::ReadLink(plain(0))),
     (libc::SYS_getdents, Call::List),
     (libc::SYS_mkdir, Call::Make(plain(0))),
     (libc::SYS_mknod, Call::Make(plain(0))),

@@ -19,6 +19,17 @@ mod system;
 
 pub(super) use system::{is_available, prepare};
 
+/// Which calls are paused. Each costs some tens of microseconds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Depth {
+    /// Every look and every change.
+    Full,
+    /// All but `readlink`, of which rustc makes thousands to resolve paths that it then opens.
+    WithoutLinks,
+    /// Only what changes a file, uses a socket or starts a program.
+    Changes,
+}
+
 /// Told of each access before it happens.
 pub trait Watch: Sync {
     /// Whether accesses to this absolute path are worth recording.
@@ -26,6 +37,11 @@ pub trait Watch: Sync {
 
     /// A path that it sees is about to be made, changed or removed.
     fn will_change(&self, _path: &Path) {}
+
+    /// How much is observed.
+    fn depth(&self) -> Depth {
+        Depth::Full
+    }
 
     /// Whether the command is a launcher, such as cargo, whose children are recorded apart.
     fn parts_children(&self) -> bool {

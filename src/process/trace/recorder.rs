@@ -2,6 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 use std::path::PathBuf;
+use std::time::{Duration, Instant};
 use std::{fs, io};
 
 use super::calls::{self, Call, PathArgument};
@@ -37,12 +38,33 @@ pub(super) struct Recorder<'a> {
     journal: Journal,
     children: Vec<(Invocation, Journal)>,
     child_by_pid: HashMap<u32, usize>,
+    /// Whose each thread was found to be, and when.
+    owners: HashMap<u32, (Owner, Instant)>,
 }
+
+#[derive(Clone, Copy)]
+enum Owner {
+    Launcher,
+    Child(usize),
+    Nobody,
+}
+
+/// A thread's number does not come round again this soon.
+const OWNER_KEPT: Duration = Duration::from_millis(200);
 
 impl<'a> Recorder<'a> {
     pub(super) fn new(watch: &'a dyn Watch, groups: &'a Groups<'a>) -> Self {
-        let (journal, children, child_by_pid) = Default::default();
-        Self { watch, groups, complete: true, command: None, journal, children, child_by_pid }
+        let (journal, children, child_by_pid, owners) = Default::default();
+        Self {
+            watch,
+            groups,
+            complete: true,
+            command: None,
+            journal,
+            children,
+            child_by_pid,
+            owners,
+        }
     }
 
     pub(super) fn give_up(&mut self) {
@@ -67,7 +89,9 @@ impl<'a> Recorder<'a> {
             Call::OpenHow(path) => {
                 self.open(&tracee, path, tracee.word(data.args[path.path + 1])?)?
             }
-            Call::Look(path) => self.access(&tracee, path, &[Effect::Look])?,
+            Call::Look(path) | Call::ReadLink(path) => {
+                self.access(&tracee, path, &[Effect::Look])?
+            }
             Call::Stat(_) => self.access(&tracee, calls::STAT_PATH, &[Effect::Look])?,
             Call::Execute(path) => {
                 self.note_start(&tracee, path)?;
@@ -162,6 +186,7 @@ impl<'a> Recorder<'a> {
         {
             let arguments = tracee.strings(path.path + 1)?;
             let environment = tracee.strings(path.path + 2)?;
+            self.owners.remove(&tracee.thread);
             self.child_by_pid.insert(tracee.thread, self.children.len());
             self.children.push((Invocation { arguments, environment }, Journal::default()));
         }
@@ -173,17 +198,28 @@ impl<'a> Recorder<'a> {
         if !self.watch.parts_children() {
             return Some(&mut self.journal);
         }
-        let launcher = self.command?;
+        let known = self.owners.get(&thread).filter(|(_, found)| found.elapsed() < OWNER_KEPT);
+        let found = known.copied().unwrap_or_else(|| (self.owner_of(thread), Instant::now()));
+        self.owners.insert(thread, found);
+        match found.0 {
+            Owner::Launcher => None,
+            Owner::Child(index) => Some(&mut self.children[index].1),
+            Owner::Nobody => Some(&mut self.journal),
+        }
+    }
+
+    fn owner_of(&self, thread: u32) -> Owner {
+        let Some(launcher) = self.command else { return Owner::Launcher };
         let mut current = thread;
         while let Some(Kin { process, parent }) = Kin::of(current) {
             if process == launcher {
-                return (current != thread).then_some(&mut self.journal);
+                return if current == thread { Owner::Launcher } else { Owner::Nobody };
             }
             if let Some(&index) = self.child_by_pid.get(&process).filter(|_| parent == launcher) {
-                return Some(&mut self.children[index].1);
+                return Owner::Child(index);
             }
             current = parent;
         }
-        Some(&mut self.journal)
+        Owner::Nobody
     }
 }

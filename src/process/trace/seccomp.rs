@@ -4,7 +4,7 @@
 
 use std::io::{self, PipeReader, PipeWriter};
 use std::os::fd::{AsRawFd, FromRawFd, OwnedFd};
-use std::sync::{LazyLock, mpsc};
+use std::sync::mpsc;
 
 use libc::sock_filter;
 use rustix::event::{PollFd, PollFlags, poll};
@@ -12,35 +12,43 @@ use rustix::event::{PollFd, PollFlags, poll};
 use super::calls::{self, Call};
 use super::recorder::Recorder;
 use crate::process::supervisor::Groups;
-use crate::process::{Trace, Watch};
+use crate::process::{Depth, Trace, Watch};
 
 /// `_IOW('!', 4, u64)`: with flag 1, caller and listener hand one CPU back and forth.
 const SET_FLAGS: libc::Ioctl = 0x4008_2104;
 /// `_IOWR('!', 1, seccomp_notif_resp)`.
 const SEND: libc::Ioctl = 0xC018_2101_u32 as libc::Ioctl;
 
-static PROGRAM: LazyLock<Vec<sock_filter>> = LazyLock::new(|| {
+fn program(depth: Depth) -> Vec<sock_filter> {
     let step = |code: u32, k: u32, jt: u8, jf: u8| sock_filter { code: code as u16, jt, jf, k };
     let load = |offset| step(libc::BPF_LD | libc::BPF_W | libc::BPF_ABS, offset, 0, 0);
     let skip_unless = |value, steps| step(libc::BPF_JMP | libc::BPF_JEQ, value, 0, steps);
     let notify = step(libc::BPF_RET, libc::SECCOMP_RET_USER_NOTIF, 0, 0);
     let allow = step(libc::BPF_RET, libc::SECCOMP_RET_ALLOW, 0, 0);
+    let by_flags = |position: usize, flags: i32, any, none| {
+        let test = step(libc::BPF_JMP | libc::BPF_JSET, flags as u32, 0, 1);
+        vec![load(16 + 8 * position as u32), test, any, none]
+    };
+    let writing = libc::O_WRONLY | libc::O_RDWR | libc::O_CREAT | libc::O_TRUNC;
 
     let native = step(libc::BPF_JMP | libc::BPF_JEQ, calls::ARCHITECTURE, 1, 0);
     let mut program = vec![load(4), native, notify, load(0)];
     for &(number, call) in calls::all() {
-        if let Call::Stat(flags) = call {
-            let on_open_file =
-                step(libc::BPF_JMP | libc::BPF_JSET, libc::AT_EMPTY_PATH as u32, 0, 1);
-            let flags = load(16 + 8 * flags as u32);
-            program.extend([skip_unless(number as u32, 4), flags, on_open_file, allow, notify]);
-        } else {
-            program.extend([skip_unless(number as u32, 1), notify]);
-        }
+        let decision = match (call, depth) {
+            (Call::ReadLink(_), Depth::WithoutLinks) => continue,
+            (Call::ReadLink(_) | Call::Look(_) | Call::Stat(_) | Call::List, Depth::Changes) => {
+                continue;
+            }
+            (Call::Open(path), Depth::Changes) => by_flags(path.path + 1, writing, notify, allow),
+            (Call::Stat(flags), _) => by_flags(flags, libc::AT_EMPTY_PATH, allow, notify),
+            _ => vec![notify],
+        };
+        program.push(skip_unless(number as u32, decision.len() as u8));
+        program.extend(decision);
     }
     program.push(allow);
     program
-});
+}
 
 /// To be installed by the thread that starts the command. Dropping it stops the listener.
 pub(in crate::process) struct Filter {
@@ -65,15 +73,15 @@ pub(in crate::process) fn prepare() -> io::Result<(Filter, Listener)> {
 /// Tries the filter on a thread that then ends.
 pub(in crate::process) fn is_available() -> bool {
     let Ok((filter, listener)) = prepare() else { return false };
-    let _ = std::thread::spawn(|| drop(filter.install())).join();
+    let _ = std::thread::spawn(|| drop(filter.install(Depth::Changes))).join();
     matches!(listener.handover.try_recv(), Ok(Some(_)))
 }
 
 impl Filter {
     /// Where the kernel refuses, as under another listener, the command runs unobserved.
-    pub(in crate::process) fn install(self) -> Self {
-        let program =
-            libc::sock_fprog { len: PROGRAM.len() as u16, filter: PROGRAM.as_ptr().cast_mut() };
+    pub(in crate::process) fn install(self, depth: Depth) -> Self {
+        let mut steps = program(depth);
+        let program = libc::sock_fprog { len: steps.len() as u16, filter: steps.as_mut_ptr() };
         let install = |flags: libc::c_ulong| {
             let flags = flags
                 | libc::SECCOMP_FILTER_FLAG_NEW_LISTENER

@@ -1,6 +1,6 @@
 //! Stands in on systems where accesses cannot be observed.
 
-use super::{Trace, Watch};
+use super::{Depth, Trace, Watch};
 use crate::process::supervisor::Groups;
 
 pub(in crate::process) struct Filter;
@@ -15,7 +15,7 @@ pub(in crate::process) fn is_available() -> bool {
 }
 
 impl Filter {
-    pub(in crate::process) fn install(self) -> Self {
+    pub(in crate::process) fn install(self, _depth: Depth) -> Self {
         self
     }
 }
