@@ -79,11 +79,11 @@ impl BuildFailure {
     }
 }
 
-/// A crate of a path package that the build compiled or found fresh.
+/// Something of a path package that the build made or found fresh.
 #[derive(Clone, Debug)]
 pub struct LocalArtifact {
-    /// Its root file.
-    pub source: PathBuf,
+    /// Its root file; absent for the run of a build script.
+    pub source: Option<PathBuf>,
     /// Its outputs.
     pub files: Vec<PathBuf>,
 }
@@ -117,7 +117,7 @@ impl BuildReport {
                     let files = artifact.filenames.into_iter().map(PathBuf::from);
                     if is_local(&artifact.package_id) {
                         report.local.push(LocalArtifact {
-                            source: artifact.target.src_path.into(),
+                            source: Some(artifact.target.src_path.into()),
                             files: files.collect(),
                         });
                     } else {
@@ -126,6 +126,11 @@ impl BuildReport {
                 }
                 Message::BuildScriptExecuted(script) if !is_local(&script.package_id) => {
                     report.foreign.extend(super::seed::hash_in(script.out_dir.as_std_path()));
+                }
+                Message::BuildScriptExecuted(script) => {
+                    let files =
+                        vec![script.out_dir.with_file_name("output").into(), script.out_dir.into()];
+                    report.local.push(LocalArtifact { source: None, files });
                 }
                 Message::CompilerMessage(message)
                     if matches!(

@@ -155,7 +155,14 @@ impl Units {
                     .find_map(|option| option.strip_prefix("extra-filename="));
                 folder.join(format!("{name}{}", suffix.unwrap_or_default()))
             }
-            (None, _, Some(script_output)) => {
+            // A test is given `OUT_DIR` as well.
+            (None, _, Some(script_output))
+                if invocation
+                    .arguments
+                    .first()
+                    .and_then(|program| output(program.to_str()?))
+                    .is_some() =>
+            {
                 unit.is_script_run = true;
                 script_output
             }

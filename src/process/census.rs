@@ -47,3 +47,11 @@ pub(super) fn marked_with(entry: &str) -> impl Iterator<Item = u32> {
         environment.split(|&byte| byte == 0).any(|candidate| candidate == entry.as_bytes())
     })
 }
+
+/// The processes that have this file open, as `/proc` names it.
+pub(super) fn holders_of(file: &std::path::Path) -> impl Iterator<Item = u32> {
+    all_processes().filter(move |pid| {
+        let mut open = fs::read_dir(format!("/proc/{pid}/fd")).into_iter().flatten().flatten();
+        open.any(|fd| fs::read_link(fd.path()).is_ok_and(|target| target == file))
+    })
+}

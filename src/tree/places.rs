@@ -130,8 +130,10 @@ impl<'a> Places<'a> {
                 under(fixed, self.snapshot.root()).is_some() && under(path, fixed).is_some()
             };
             if FIXED.iter().any(nested) { Place::Fixed } else { Place::Original(inside) }
-        } else if FIXED.iter().any(|fixed| under(path, fixed).is_some())
-            || PROGRAM_FOLDERS.iter().any(|folder| path == folder || path.parent() == Some(folder))
+        } else if FIXED.iter().any(|fixed| under(path, fixed).or(under(fixed, path)).is_some())
+            || PROGRAM_FOLDERS
+                .iter()
+                .any(|folder| under(folder, path).is_some() || path.parent() == Some(folder))
         {
             Place::Fixed
         } else {

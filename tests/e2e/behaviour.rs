@@ -29,7 +29,7 @@ fn a_test_that_does_not_repeat_itself_kills_nothing() {
 #[test] fn fails_once() { idle(); assert!(earlier_runs("c") > 0); }"#,
     );
     project.settles(&[
-        case("alternates").edit("{ 1 }", "{ 2 }").is("flaky"),
+        case("alternates").edit("{ 1 }", "{ 2 }").ends("flaky"),
         case("passes_once").edit("{ 1 }", "{ 2 }").ends("flaky"),
         case("fails_once").edit("{ 1 }", "{ 2 }").ends("flaky"),
     ]);

@@ -115,7 +115,7 @@ fn a_nested_workspace_in_a_worktree_with_an_awkward_path_and_windows_line_ends()
     read_only.set_readonly(true);
     project.commit();
     let tree = project.outside("work tree");
-    project.git(&["worktree", "add", "-q", arg(&tree)]);
+    project.git(&["worktree", "add", "-q", "--detach", arg(&tree)]);
     fs::set_permissions(tree.join("déjà vu/src/lib.rs"), read_only).unwrap();
     Run::of(project.command(&["harvest"]).current_dir(tree.join("déjà vu/src"))).exits(0);
 }

@@ -234,7 +234,8 @@ impl<'a> Session<'a> {
                 .for_each(|file| drop(fs::remove_file(file)));
             let roots: BTreeSet<_> = unknown
                 .iter()
-                .map(|artifact| path_from(bench.places.root(), &artifact.source))
+                .flat_map(|artifact| &artifact.source)
+                .map(|source| path_from(bench.places.root(), source))
                 .collect();
             let mut slot = lock(&bench.slot);
             slot.spare_changes();

@@ -53,7 +53,7 @@ pub(super) struct Session<'a> {
     /// Counts the starts and ends of runs, which tells a run whether it had company.
     pub traffic: AtomicUsize,
     pub running: AtomicUsize,
-    /// The subjects that have used each thing outside their copy.
+    /// The subjects that have changed each thing outside their copy.
     pub users: Mutex<HashMap<PathBuf, BTreeSet<usize>>>,
     sets: Mutex<HashSet<Arc<BTreeSet<Spot>>>>,
     spare_paths: AtomicUsize,

@@ -71,8 +71,8 @@ pub(super) struct Run<T = Observation> {
     pub wall: Duration,
     pub peak_memory: u64,
     wrote_copy: bool,
-    /// What it used that another run could be using too.
-    shared: BTreeSet<PathBuf>,
+    /// What it looked at or changed that another run could be changing.
+    exposed: BTreeSet<PathBuf>,
 }
 
 #[derive(Default)]
@@ -81,7 +81,9 @@ struct Notes {
     means: BTreeSet<String>,
     unobserved: bool,
     wrote_copy: bool,
+    /// What it changed outside its copy.
     shared: BTreeSet<PathBuf>,
+    exposed: BTreeSet<PathBuf>,
     wall: Duration,
     peak_memory: u64,
     spare_paths: Vec<PathBuf>,
@@ -96,6 +98,11 @@ impl Notes {
             }
             None => self.unobserved = true,
         }
+        let is_shared = |path: &&PathBuf| match bench.places.of(path) {
+            Place::Output(output) => output.starts_with("tmp"),
+            place => !matches!(place, Place::Copy(_)),
+        };
+        self.exposed.extend(accesses.looked.keys().filter(is_shared).cloned());
         self.shared.extend(accesses.used_sockets.then(|| "sockets".into()));
         for path in &accesses.changed {
             match bench.places.of(path) {
@@ -253,7 +260,7 @@ impl<'a> Session<'a> {
                 self.running.fetch_sub(1, SeqCst);
                 let (run, alone) = (run?, company == 0 && self.traffic.load(SeqCst) == traffic + 1);
                 let disturbed = dirty.load(SeqCst);
-                if !disturbed && (alone || is_pass(&run.seen) || run.shared.is_empty()) {
+                if !disturbed && (alone || is_pass(&run.seen) || run.exposed.is_empty()) {
                     return Ok(run);
                 }
                 manners.solitary.store(run.wrote_copy, SeqCst);
@@ -269,7 +276,8 @@ impl<'a> Session<'a> {
         restore()?;
         if let Some((run, alone)) = attempt {
             let users = lock(&self.users);
-            if alone || run.shared.iter().all(|thing| users[thing].len() == 1) {
+            let mut rivals = run.exposed.iter().filter_map(|thing| users.get(thing)).flatten();
+            if alone || rivals.all(|&subject| subject == stage.subject) {
                 return Ok(run);
             }
             manners.solitary.store(true, SeqCst);
@@ -306,12 +314,23 @@ impl<'a> Session<'a> {
             users.entry(thing.clone()).or_default().insert(stage.subject);
         }
         drop(users);
-        let Notes { reads, means, unobserved, wrote_copy, shared, wall, peak_memory, .. } = notes;
+        let Notes {
+            reads,
+            means,
+            unobserved,
+            wrote_copy,
+            shared,
+            mut exposed,
+            wall,
+            peak_memory,
+            ..
+        } = notes;
+        exposed.extend(shared);
         let (opened, compiled) = (self.intern(reads.spots), self.sources_of(bench, reads.outputs));
         // A target that shows no sources ran somewhere that we cannot see.
         let observed =
             bench.observed && !unobserved && (stage.binary.is_none() || !compiled.is_empty());
         let trail = observed.then(|| vec![compiled, opened.clone()]);
-        Ok(Run { seen, trail, opened, means, entered, wall, peak_memory, wrote_copy, shared })
+        Ok(Run { seen, trail, opened, means, entered, wall, peak_memory, wrote_copy, exposed })
     }
 }
