@@ -4,6 +4,7 @@
 mod behaviour;
 mod cases;
 mod crashes;
+mod energy;
 mod footprints;
 mod harvest;
 mod layouts;
@@ -14,4 +15,5 @@ mod project;
 mod revisions;
 mod rules;
 mod seals;
+mod signer;
 mod weaving;
