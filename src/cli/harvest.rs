@@ -90,7 +90,8 @@ pub fn run(args: Args, invocation: &mut Invocation) -> anyhow::Result<Exit> {
     shell.step("Sealed", ".joulespec/receipt.cose");
     if let Some(doubt) = meter.doubt() {
         shell.note(&format!("not all energy was measured: {doubt}"));
-    } else if let Some(model) = meter.calibration() {
+    }
+    if let Some(model) = meter.calibration() {
         shell.note(&format!("for such CPUs without a counter, add to harvest.toml:\n{model}"));
     }
     invocation.emit(args.output, &report, Summary(&report))?;

@@ -9,11 +9,10 @@ use joulespec::meter::{Candidate, Doubt, Meter, Source};
 use joulespec::standard::{Energy, Provenance};
 use rustix::thread::{CapabilitySet, capabilities, set_capabilities};
 
-use crate::machine::{DUMMY, PMU, SOFTWARE, Sysfs, may_count};
+use crate::machine::{DUMMY, PACKAGE, PMU, SOFTWARE, Sysfs, hand_driven, may_count};
 
 const STEP: Duration = Duration::from_millis(30);
 const SECOND: Duration = Duration::from_secs(1);
-const PACKAGE: &str = "intel-rapl:0";
 
 pub fn trials() -> Vec<libtest_mimic::Trial> {
     crate::trials![
@@ -32,6 +31,8 @@ pub fn trials() -> Vec<libtest_mimic::Trial> {
             refused_powercap_files_name_the_command_that_opens_them,
             a_pmu_that_is_described_wrongly_is_not_used,
             powercap_adds_packages_and_memory_across_a_wrap,
+            a_long_step_loses_no_lap_of_the_counter,
+            a_step_shorter_than_the_counters_tick_is_not_measured,
             a_counter_that_never_advances_is_not_used,
             a_step_during_which_the_counter_stands_still_is_a_guess,
         ],
@@ -196,6 +197,28 @@ fn powercap_adds_packages_and_memory_across_a_wrap() {
     assert_eq!(window.close(SECOND), expected);
 }
 
+fn a_long_step_loses_no_lap_of_the_counter() {
+    let (sysfs, meter) = hand_driven(1000);
+    let window = meter.open();
+    for count in 1..=250 {
+        sysfs.set(PACKAGE, count * 10 % 1000);
+        thread::sleep(Duration::from_millis(12));
+    }
+    assert_eq!(window.close(Duration::ZERO).microjoules, 2500);
+}
+
+fn a_step_shorter_than_the_counters_tick_is_not_measured() {
+    let (sysfs, meter) = hand_driven(1 << 30);
+    let short = (1..10_000).find_map(|count| {
+        let (started, window) = (Instant::now(), meter.open());
+        sysfs.set(PACKAGE, count);
+        let energy = window.close(SECOND);
+        (started.elapsed() < Duration::from_millis(1)).then_some(energy)
+    });
+    assert_eq!(short, Some(Energy { microjoules: 1, provenance: Provenance::Modelled }));
+    assert_eq!(meter.doubt(), Some(Doubt::TooShort));
+}
+
 fn a_counter_that_never_advances_is_not_used() {
     let sysfs = Sysfs::empty();
     sysfs.zone(PACKAGE, "package-0", 12_345, 1 << 30);
@@ -205,11 +228,7 @@ fn a_counter_that_never_advances_is_not_used() {
 }
 
 fn a_step_during_which_the_counter_stands_still_is_a_guess() {
-    let sysfs = Sysfs::empty();
-    sysfs.zone(PACKAGE, "package-0", 0, 1 << 30);
-    let ticking = sysfs.tick(&[PACKAGE]);
-    let meter = sysfs.meter();
-    ticking.stop();
+    let (_sysfs, meter) = hand_driven(1 << 30);
     let guess = Energy { microjoules: 3_500_000, provenance: Provenance::Guessed };
     assert_eq!((one_step(&meter)[0], meter.doubt()), (guess, Some(Doubt::Stuck)));
 }

@@ -5,7 +5,7 @@ use std::time::Instant;
 use joulespec::standard::Provenance::Measured;
 use serde_json::Value;
 
-use crate::machine::{SOFTWARE, Sysfs, harvest, may_count};
+use crate::machine::{SOFTWARE, Sysfs, hand_driven, harvest, may_count};
 use crate::project::{Project, clause};
 
 pub fn trials() -> Vec<libtest_mimic::Trial> {
@@ -83,11 +83,7 @@ fn parallel_steps_are_modelled_and_a_measured_harvest_does_not_reuse_them() {
 }
 
 fn a_counter_that_sticks_signs_no_witness_where_a_reading_is_required() {
-    let (project, sysfs) = (Project::conforming(), Sysfs::empty());
-    sysfs.zone("intel-rapl:0", "package-0", 0, 1 << 30);
-    let ticking = sysfs.tick(&["intel-rapl:0"]);
-    let meter = sysfs.meter();
-    ticking.stop();
+    let (project, (_sysfs, meter)) = (Project::conforming(), hand_driven(1 << 30));
     let refusal = harvest(&project, &meter, Some(Measured), None).unwrap_err().to_string();
     assert!(refusal.contains("would have been guessed: the counter stood still"), "{refusal}");
     assert!(witnesses(&project.json(&["status"], 1)).is_empty());

@@ -18,6 +18,7 @@ use tempfile::TempDir;
 use crate::project::Project;
 
 pub const PMU: &str = "bus/event_source/devices/power";
+pub const PACKAGE: &str = "intel-rapl:0";
 /// The software PMU, whose event 0 counts one a nanosecond and whose event 9 never counts.
 pub const SOFTWARE: u32 = 1;
 pub const CLOCK: &str = "event=0x00";
@@ -78,7 +79,6 @@ impl Sysfs {
                 count += 1;
                 files.iter().for_each(|file| replace(file, count));
             }
-            count
         });
         Ticking { stop, thread }
     }
@@ -88,16 +88,26 @@ impl Sysfs {
     }
 }
 
+/// A powercap counter that has been seen to advance, and now stands at zero.
+pub fn hand_driven(range: u64) -> (Sysfs, Meter) {
+    let sysfs = Sysfs::empty();
+    sysfs.zone(PACKAGE, "package-0", 0, range);
+    let ticking = sysfs.tick(&[PACKAGE]);
+    let meter = sysfs.meter();
+    ticking.stop();
+    sysfs.set(PACKAGE, 0);
+    (sysfs, meter)
+}
+
 pub struct Ticking {
     stop: mpsc::Sender<()>,
-    thread: JoinHandle<u64>,
+    thread: JoinHandle<()>,
 }
 
 impl Ticking {
-    /// The count at which the zones now stand.
-    pub fn stop(self) -> u64 {
+    pub fn stop(self) {
         drop(self.stop);
-        self.thread.join().unwrap()
+        self.thread.join().unwrap();
     }
 }
 
