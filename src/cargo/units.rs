@@ -228,6 +228,11 @@ impl Units {
             .collect()
     }
 
+    /// Whether no build of a path package is on record.
+    pub fn knows_no_package(&self) -> bool {
+        self.units.values().all(|unit| unit.package.is_none())
+    }
+
     /// Whether the making of this output was observed.
     pub fn knows(&self, output: &Path) -> bool {
         !self.makers(output).is_empty()

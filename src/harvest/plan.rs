@@ -7,7 +7,7 @@ use std::str::FromStr;
 use crate::project::Session;
 use crate::report::Gate;
 use crate::standard::{
-    Address, ClauseVerdict, Counted, CounterOutcome, Grade, Provenance, PublicKey, Verdict,
+    Address, ClauseVerdict, Counted, CounterOutcome, Grade, Method, Provenance, PublicKey, Verdict,
 };
 
 /// One part of a harvest that is split over several machines.
@@ -56,6 +56,8 @@ pub(super) struct Reuse {
     pub environment: Address,
     /// The weakest energy figure that will do.
     pub energy: Option<Provenance>,
+    /// Whoever asks for rebuilds is not answered from the switch.
+    pub rebuilt_only: bool,
 }
 
 #[derive(Debug, Default)]
@@ -92,6 +94,10 @@ fn settled(clause: &ClauseVerdict, reuse: Reuse) -> BTreeSet<Address> {
         .filter(|run| clause.setbacks.is_empty() && run.environment == reuse.environment)
         .filter(|run| {
             !run.counters.iter().any(|counter| matches!(counter.outcome, Timeout | Flaky | NotRun))
+        })
+        .filter(|run| {
+            !reuse.rebuilt_only
+                || run.counters.iter().all(|counter| counter.method != Some(Method::Switch))
         })
         .map(|run| run.mapping)
         .collect()

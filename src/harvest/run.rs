@@ -79,6 +79,7 @@ pub fn harvest(
         key: scribe.signer.public_key(),
         environment: environment.address,
         energy: metering.required,
+        rebuilt_only: strategy == Strategy::Rebuild,
     };
     let plan = Plan::new(session, &sealed.verdict, &gate, (!fresh).then_some(reuse));
     let checks = plan.jobs.iter().map(|job| job.checks.len()).sum();

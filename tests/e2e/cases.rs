@@ -97,9 +97,11 @@ impl Project {
     #[track_caller]
     pub fn settles_both_ways(&self, cases: &[Case]) -> Value {
         let result = self.settles(cases);
-        let unswitched: Vec<_> =
-            cases.iter().map(|case| Case { method: None, ..case.clone() }).collect();
-        self.gives(&unswitched, &["harvest", "--fresh", "--strategy", "rebuild"]);
+        let unswitched: Vec<_> = cases
+            .iter()
+            .map(|case| Case { method: case.method.and(Some("rebuild")), ..case.clone() })
+            .collect();
+        self.gives(&unswitched, &["harvest", "--strategy", "rebuild"]);
         result
     }
 

@@ -126,7 +126,7 @@ impl<'a> Session<'a> {
         let _ = fs::remove_dir_all(slot.target_dir().join("tmp"));
         let _ = fs::create_dir(slot.target_dir().join("tmp"));
         // Unobserved, any macro or build script may have read any file.
-        if !self.observes
+        if bench.units.knows_no_package()
             && changed.iter().any(|path| path.extension().is_none_or(|extension| extension != "rs"))
         {
             slot.touch(|path| path.ends_with(".rs")).map_err(|error| self.halt(error))?;
@@ -219,6 +219,9 @@ impl<'a> Session<'a> {
         let finished = finished.context("cannot run cargo").map_err(|error| self.halt(error))?;
         bench.units.record(finished.trace.as_ref(), &lock(&bench.slot)).map_err(cannot_record)?;
         bench.observed &= finished.trace.is_some();
+        if self.observes && !bench.observed {
+            bench.places.provide_all();
+        }
         bench.build_time += finished.wall;
         Ok(BuildReport::read(&finished))
     }
