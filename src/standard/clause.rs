@@ -38,6 +38,13 @@ pub struct Clause {
     pub text: String,
 }
 
+/// The part of a clause that is addressed.
+#[derive(Serialize)]
+struct Obligation<'a> {
+    kind: Kind,
+    text: &'a str,
+}
+
 impl Clause {
     /// A clause from its three fields.
     pub fn new(label: impl Into<String>, kind: Kind, text: impl Into<String>) -> Self {
@@ -46,11 +53,6 @@ impl Clause {
 
     /// The address of `{kind, text}`, to which evidence binds. The label stays out of it.
     pub fn obligation(&self) -> Address {
-        #[derive(Serialize)]
-        struct Obligation<'a> {
-            kind: Kind,
-            text: &'a str,
-        }
         Address::of(&Obligation { kind: self.kind, text: &self.text })
     }
 }
