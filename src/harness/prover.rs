@@ -180,7 +180,7 @@ mod tests {
         let Ending::Proved { covers, .. } = proof.prove_on(3, None) else { panic!("it holds") };
         let states: Vec<_> = covers.into_iter().map(|(_, reach)| reach).collect();
         assert_eq!(states, [Reach::Satisfied, Reach::Unsatisfied, Reach::Unreachable]);
-        assert_eq!(TRIED.load(Relaxed), (0..100_003).sum());
+        assert_eq!(TRIED.load(Relaxed), (0..100_003).sum::<u64>());
     }
 
     #[test]

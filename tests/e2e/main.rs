@@ -8,7 +8,6 @@ mod energy;
 mod footprints;
 mod harness;
 mod harvest;
-mod harvest;
 mod kani;
 mod layouts;
 mod outcomes;
