@@ -150,6 +150,10 @@ impl<'a> Places<'a> {
         if let Some(name) = real.strip_prefix(shared).ok().and_then(|rest| rest.components().next())
         {
             self.link_neighbour(&shared.join(name));
+        } else if self.snapshot.layout.outside_packages.iter().any(|it| real.starts_with(it)) {
+            // The workspace lies inside a dependency, whose targets cargo finds by listing folders.
+            let entries = fs::read_dir(real).into_iter().flatten().flatten();
+            entries.for_each(|entry| self.link_neighbour(&entry.path()));
         }
     }
 
