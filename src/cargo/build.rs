@@ -213,7 +213,11 @@ impl Builder<'_> {
             let name = &member.name;
             command.arg(format!("--config=profile.{profile}.package.\"{name}\".opt-level=2"));
         }
-        command.arg("--config=build.incremental=true").env_remove("CARGO_INCREMENTAL");
+        // An incremental build inlines nothing unmarked across crates, which a proof's loop needs.
+        let incremental = !selection.optimised;
+        command
+            .arg(format!("--config=build.incremental={incremental}"))
+            .env_remove("CARGO_INCREMENTAL");
         // From the user's own folder, cargo finds the user's configuration and toolchain, once.
         command.current_dir(&self.workspace.directory);
         for (name, setting) in &self.environment.variables {
