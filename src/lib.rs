@@ -22,6 +22,8 @@ pub mod counter;
 #[cfg(feature = "cli")]
 pub mod diagnostic;
 #[cfg(feature = "cli")]
+pub mod draft;
+#[cfg(feature = "cli")]
 pub mod extract;
 #[cfg(feature = "cli")]
 pub mod harvest;
@@ -43,5 +45,7 @@ pub mod project;
 pub mod report;
 #[cfg(feature = "cli")]
 pub mod store;
+#[cfg(feature = "cli")]
+pub mod suggest;
 #[cfg(feature = "cli")]
 pub mod tree;

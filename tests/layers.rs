@@ -6,9 +6,9 @@ use std::path::{Path, PathBuf};
 /// Each layer may use itself and those before it.
 const LAYERS: [&[&str]; 5] = [
     &["standard"],
-    &["counter", "diagnostic", "extract", "lint", "lock", "mapping", "packet", "report"],
+    &["counter", "diagnostic", "draft", "extract", "lint", "lock", "mapping", "packet", "report"],
     &["cargo", "keys", "meter", "process", "store", "tree"],
-    &["check", "harness", "harvest", "project"],
+    &["check", "harness", "harvest", "project", "suggest"],
     &["cli", "main", "lib"],
 ];
 const PURE_LAYERS: usize = 2;

@@ -187,7 +187,7 @@ impl Invocation {
         }
         if let drafts @ 1.. = session.project.config.drafts.len() {
             self.shell.note(&format!(
-                "{} will not count until `draft = true` is removed",
+                "{} will not count until confirmed, by `cargo joulespec confirm CLAUSE`",
                 count(drafts, "draft check")
             ));
         }

@@ -4,11 +4,13 @@
 
 mod accept;
 mod completions;
+mod confirm;
 mod cross_check;
 mod drift;
 mod export;
 mod harvest;
 mod import;
+mod init;
 mod invocation;
 mod key;
 mod ledger;
@@ -18,6 +20,7 @@ mod packet;
 mod prune;
 mod shell;
 mod status;
+mod suggest;
 mod testify;
 mod verify;
 mod work;
@@ -45,6 +48,12 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Find or draft a specification, and write harvest.toml
+    Init(init::Args),
+    /// Confirm that a draft check stands for its clause
+    Confirm(confirm::Args),
+    /// Find mutants that a clause's test kills, and add those you pick
+    Suggest(suggest::Args),
     /// Run what is not already evidenced, sign witnesses and seal the receipt
     Harvest(harvest::Args),
     /// Evaluate the evidence on record against today's tree, building and writing nothing
@@ -82,6 +91,9 @@ enum Command {
 impl Command {
     fn run(self, invocation: &mut Invocation) -> anyhow::Result<Exit> {
         match self {
+            Self::Init(args) => init::run(args, invocation),
+            Self::Confirm(args) => confirm::run(args, invocation),
+            Self::Suggest(args) => suggest::run(args, invocation),
             Self::Harvest(args) => harvest::run(args, invocation),
             Self::Status(args) => status::run(args, invocation),
             Self::Drift(args) => drift::run(args, invocation),

@@ -58,6 +58,19 @@ impl Shell {
         self.write_stderr(&format!("{BAD}error{BAD:#}: {}", inert_lines(message)));
     }
 
+    /// Whether a person is there to read a question and answer it.
+    pub fn can_ask(&self) -> bool {
+        io::stdin().is_terminal() && io::stdout().is_terminal() && io::stderr().is_terminal()
+    }
+
+    /// One line from the keyboard; empty at the end of input.
+    pub fn ask(&self, question: &str) -> anyhow::Result<String> {
+        let mut answer = String::new();
+        write!(anstream::stderr(), "{HINT}{}{HINT:#} ", inert(question))?;
+        io::stdin().read_line(&mut answer).context("could not read the answer")?;
+        Ok(answer.trim().to_owned())
+    }
+
     /// Mistakes in the user's files, which quote those files.
     pub fn diagnostics(&self, diagnostics: &Diagnostics) {
         self.write_stderr(&defused(&diagnostics.render(true)));

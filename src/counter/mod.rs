@@ -20,6 +20,7 @@ mod path;
 mod plain;
 mod regions;
 mod replace;
+mod restate;
 mod runtime;
 mod survey;
 mod syntax;

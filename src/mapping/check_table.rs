@@ -137,7 +137,7 @@ fn replace(table: &mut Table<'_>) -> Option<CounterForm> {
     Some(CounterForm::Replace { file: file?, find: find?, replace: replace? })
 }
 
-fn default_name(form: &CounterForm) -> String {
+pub(super) fn default_name(form: &CounterForm) -> String {
     let one_line = |code: &str| code.split_whitespace().collect::<Vec<_>>().join(" ");
     match form {
         CounterForm::Replace { file, find, replace } if replace.trim().is_empty() => {

@@ -85,14 +85,26 @@ impl Check {
     }
 }
 
-fn counter(counter: &Counter) -> Value {
-    let mut keys = match &counter.form {
-        CounterForm::Replace { file, find, replace } => {
-            vec![("file", file), ("find", find), ("replace", replace)]
+impl CounterForm {
+    /// What reports call it when it is given no name.
+    pub fn name(&self) -> String {
+        super::check_table::default_name(self)
+    }
+
+    /// Its keys in `harvest.toml`, with their values.
+    pub(super) fn keys(&self) -> Vec<(&'static str, &String)> {
+        match self {
+            Self::Replace { file, find, replace } => {
+                vec![("file", file), ("find", find), ("replace", replace)]
+            }
+            Self::Patch(path) => vec![("patch", path)],
+            Self::Mutant(name) => vec![("mutant", name)],
         }
-        CounterForm::Patch(path) => vec![("patch", path)],
-        CounterForm::Mutant(name) => vec![("mutant", name)],
-    };
+    }
+}
+
+fn counter(counter: &Counter) -> Value {
+    let mut keys = counter.form.keys();
     keys.push(("name", &counter.name));
     Value::Map(keys.into_iter().map(|(key, value)| (text(key), text(value))).collect())
 }

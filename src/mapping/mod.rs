@@ -1,5 +1,6 @@
 //! `harvest.toml`: which check stands for which clause, and which edits it must notice.
 
+mod amend;
 mod attributes;
 mod check;
 mod check_table;
@@ -16,6 +17,7 @@ mod trust;
 
 pub use crate::extract::SpecConfig;
 pub use crate::standard::Trust;
+pub use amend::{Amendment, amend};
 pub use attributes::{Marked, marked_functions};
 pub use check::{Build, Check, CheckKind, Counter, CounterForm, Target};
 pub use check_table::{read_check, repeated_checks};

@@ -8,6 +8,7 @@ mod attributed;
 mod documents;
 mod evidence;
 pub mod git;
+pub mod init;
 mod outcome;
 mod prune;
 mod scribe;
@@ -92,6 +93,17 @@ impl Home {
     pub fn config(&self) -> anyhow::Result<Config> {
         let text = Files::OnDisk(&self.dir).read(MAPPING_FILE, mapping::LARGEST_CONFIG)?;
         Ok(mapping::parse(MAPPING_FILE, &text)?)
+    }
+
+    /// Changes `harvest.toml` as it stands now, all at once or not at all.
+    pub fn amend(
+        &self,
+        amendments: &[(&mapping::Check, mapping::Amendment)],
+    ) -> anyhow::Result<()> {
+        let text = Files::OnDisk(&self.dir).read(MAPPING_FILE, mapping::LARGEST_CONFIG)?;
+        let amended = mapping::amend(MAPPING_FILE, &text, amendments)?;
+        let behind_links = dunce::canonicalize(self.dir.join(MAPPING_FILE))?;
+        crate::store::replace(&behind_links, amended.as_bytes())
     }
 
     /// Asks cargo for the workspace.

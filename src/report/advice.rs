@@ -117,7 +117,7 @@ fn for_grade(clause: &ClauseResult) -> Advice {
         ),
         Some(Shortfall::NoKill) => (
             format!("{carried}, but has never been seen to fail"),
-            "add a [[check.counter]]: an edit that breaks the clause".to_owned(),
+            format!("add a [[check.counter]] that breaks the clause; `cargo joulespec suggest {}` finds some", argument(&clause.label)),
         ),
         Some(Shortfall::UnstatedAnchor) => (
             format!("{carried}, but its anchor is missing"),

@@ -8,6 +8,7 @@ mod energy;
 mod footprints;
 mod harness;
 mod harvest;
+mod init;
 mod kani;
 mod layouts;
 mod outcomes;
@@ -18,4 +19,7 @@ mod revisions;
 mod rules;
 mod seals;
 mod signer;
+mod suggest;
+#[cfg(unix)]
+mod tutorial;
 mod weaving;
