@@ -160,14 +160,24 @@ impl Diagnostics {
 
     /// The text for a terminal, without a final newline.
     pub fn render(&self, coloured: bool) -> String {
+        self.render_at(Level::ERROR, coloured)
+    }
+
+    /// The same in colour, for what is not an error.
+    pub fn render_as_warnings(&self) -> String {
+        self.render_at(Level::WARNING, true)
+    }
+
+    fn render_at(&self, level: Level<'static>, coloured: bool) -> String {
         let renderer = if coloured { Renderer::styled() } else { Renderer::plain() };
-        let rendered = (self.found.iter().enumerate())
-            .map(|(index, found)| renderer.render(&[self.group(found, index < EXCERPTS)]));
+        let rendered = (self.found.iter().enumerate()).map(|(index, found)| {
+            renderer.render(&[self.group(level.clone(), found, index < EXCERPTS)])
+        });
         rendered.collect::<Vec<_>>().join("\n\n")
     }
 
-    fn group<'a>(&'a self, found: &'a Diagnostic, quote: bool) -> Group<'a> {
-        let mut group = Group::with_title(Level::ERROR.primary_title(printable(&found.message)));
+    fn group<'a>(&'a self, level: Level<'a>, found: &'a Diagnostic, quote: bool) -> Group<'a> {
+        let mut group = Group::with_title(level.primary_title(printable(&found.message)));
         for (index, (place, note)) in found.places.iter().enumerate() {
             let source = self.sources.get(&place.file).filter(|_| quote);
             let file = printable(&place.file);

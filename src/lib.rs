@@ -30,6 +30,8 @@ pub mod harvest;
 #[cfg(feature = "cli")]
 pub mod keys;
 #[cfg(feature = "cli")]
+pub mod lint;
+#[cfg(feature = "cli")]
 pub mod lock;
 #[cfg(feature = "cli")]
 pub mod mapping;

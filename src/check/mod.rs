@@ -6,11 +6,15 @@ mod file;
 mod files;
 mod grep;
 mod harnessed;
+mod http;
+pub mod judge;
 mod kani;
 mod libtest;
 mod packet;
 mod program;
+mod schema;
 mod statement;
+mod symbol;
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -23,7 +27,7 @@ pub use doctest::Doctests;
 pub use libtest::{Listing, Test};
 pub use statement::{Statement, Unstated};
 
-use crate::mapping::{Check, CheckKind, Rule};
+use crate::mapping::{Check, CheckKind, JudgeCheck, Rule};
 use crate::process::{Finished, Limit};
 use crate::standard::{CounterRun, Cover, Exhibit, Proof};
 use crate::tree::Standing;
@@ -34,6 +38,8 @@ pub enum Approach<'a> {
     Listed(&'a str),
     /// With nothing but the tree.
     Direct(Box<dyn Probe>),
+    /// By asking a model, once, about the artifact alone.
+    Judged(&'a JudgeCheck),
 }
 
 impl<'a> Approach<'a> {
@@ -44,7 +50,11 @@ impl<'a> Approach<'a> {
                 Rule::File(rule) => Box::new(rule),
                 Rule::Grep(rule) => Box::new(rule),
                 Rule::Command(rule) => Box::new(rule),
+                Rule::Symbol(rule) => Box::new(rule),
+                Rule::Schema(rule) => Box::new(rule),
+                Rule::Http(rule) => Box::new(rule),
             }),
+            CheckKind::Judge(judge) => Self::Judged(judge),
             CheckKind::Packet(source) => Self::Direct(Box::new(source.clone())),
             CheckKind::Test(name) | CheckKind::Proof(name) => Self::Listed(name),
             CheckKind::Kani(name) => Self::Direct(Box::new(kani::Kani {
@@ -86,6 +96,9 @@ pub trait Site: Sync {
     /// Removes what earlier runs built from the project's files. Only for a rule that starts
     /// programs, which has a target directory of its own.
     fn forget_builds(&self) -> Result<()>;
+
+    /// How long one run may take.
+    fn time_limit(&self) -> Duration;
 
     /// What a path from [`Self::directory`] is to the artifact.
     fn standing(&self, path: &Path) -> Standing;

@@ -43,13 +43,17 @@ const RECIPE_RUNNERS: &[(&str, &[&str])] = &[
 
 /// A command line, in the copy. A relative path to a program starts there too.
 pub(super) fn command(site: &dyn Site, words: &[String]) -> Command {
-    let program = match words[0].contains(std::path::is_separator) {
-        true => site.directory().join(&words[0]).to_string_lossy().into_owned(),
-        false => words[0].clone(),
-    };
-    let mut command = site.command(&program);
+    let mut command = site.command(&located(site.directory(), &words[0]));
     command.args(&words[1..]);
     command
+}
+
+/// A program as it is found from `folder`. Systems differ on where a relative path starts.
+pub(super) fn located(folder: &Path, program: &str) -> String {
+    match program.contains(std::path::is_separator) {
+        true => folder.join(program).to_string_lossy().into_owned(),
+        false => program.to_owned(),
+    }
 }
 
 /// Runs a command line. The inner error is the observation of one that could not be started.

@@ -39,6 +39,8 @@ pub struct Args {
     #[arg(long, value_name = "PROVENANCE", value_parser = word::<Provenance>(Provenance::WORDS))]
     require_energy: Option<Provenance>,
     #[command(flatten)]
+    clarity: super::lint::GateArgs,
+    #[command(flatten)]
     bar: BarArgs,
     #[command(flatten)]
     output: Output,
@@ -56,6 +58,9 @@ pub fn run(args: Args, invocation: &mut Invocation) -> anyhow::Result<Exit> {
     let project = invocation.project()?;
     // A mistyped label is refused before anything is written.
     project.select(&args.clauses)?;
+    if !args.clarity.admit(&project, args.output, invocation)? {
+        return Ok(Exit::FAILED);
+    }
     let meter = Meter::detect().with_models(&project.config.energy);
     let metering = Metering { meter: &meter, required: args.require_energy };
     metering.check(args.jobs)?;
@@ -80,6 +85,7 @@ pub fn run(args: Args, invocation: &mut Invocation) -> anyhow::Result<Exit> {
         jobs: args.jobs,
         secrets: invocation.secrets(),
         metering,
+        judge: invocation.judge.clone(),
         shim: std::env::current_exe().context("could not find this program's own path")?,
     };
     let shell = &mut invocation.shell;

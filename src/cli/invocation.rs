@@ -8,11 +8,12 @@ use serde::Serialize;
 
 use super::options::{Format, Globals, Output};
 use super::shell::{Shell, Verbosity};
+use crate::check::judge::Judge;
 use crate::keys::{self, KeySource, OutsideSigner};
 use crate::project::{Home, LOCK_FILE, Project, Scribe, Session};
 use crate::report::text::{HINT, count};
 use crate::standard::{Actor, PublicKey, Signer};
-use crate::store::{UserConfig, Writer};
+use crate::store::{JudgeConfig, UserConfig, Writer};
 
 /// More outdated labels than this are counted, not listed.
 const LISTED_LABELS: usize = 5;
@@ -20,6 +21,8 @@ const LISTED_LABELS: usize = 5;
 pub struct Invocation {
     pub shell: Shell,
     pub manifest_path: Option<PathBuf>,
+    /// Absent where the user's config names no judge, or cannot be read.
+    pub judge: Option<Judge>,
     key: KeySource,
     /// Absent where the user's config names no signer, or cannot be read.
     outside: Option<OutsideSigner>,
@@ -44,6 +47,7 @@ impl Invocation {
         Self {
             shell: Shell::new(verbosity),
             manifest_path: globals.manifest_path,
+            judge: Judge::claim(configured_judge()),
             key: KeySource::choose(globals.key, key_text),
             outside: claim_outside_signer(),
             actor: globals.actor.unwrap_or(if in_ci { Actor::Ci } else { Actor::Human }),
@@ -197,4 +201,8 @@ impl Invocation {
 /// A mistake in the config is reported only by the commands that need a key.
 fn claim_outside_signer() -> Option<OutsideSigner> {
     Some(OutsideSigner::claim(UserConfig::load().ok()?.signer?, keys::config_dir().ok()?))
+}
+
+fn configured_judge() -> Option<(JudgeConfig, PathBuf)> {
+    Some((UserConfig::load().ok()?.judge?, keys::config_dir().ok()?))
 }

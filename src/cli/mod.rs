@@ -14,6 +14,7 @@ mod init;
 mod invocation;
 mod key;
 mod ledger;
+mod lint;
 mod meter;
 mod options;
 mod packet;
@@ -58,6 +59,8 @@ enum Command {
     Harvest(harvest::Args),
     /// Evaluate the evidence on record against today's tree, building and writing nothing
     Status(status::Args),
+    /// Score each clause for clarity, out of 100
+    Lint(lint::Args),
     /// Show how the specification has changed, and what that costs in evidence
     Drift(drift::Args),
     /// Carry checks over to a clause's new wording, or confirm its removal
@@ -96,6 +99,7 @@ impl Command {
             Self::Suggest(args) => suggest::run(args, invocation),
             Self::Harvest(args) => harvest::run(args, invocation),
             Self::Status(args) => status::run(args, invocation),
+            Self::Lint(args) => lint::run(args, invocation),
             Self::Drift(args) => drift::run(args, invocation),
             Self::Accept(args) => accept::run(args, invocation),
             Self::Cite(args) => testify::cite(args, invocation),

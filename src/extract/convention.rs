@@ -18,12 +18,20 @@ pub enum Convention {
     Numbered,
     /// Each sentence that holds a keyword such as MUST.
     Rfc2119,
+    /// A fenced block tagged `criterion`, which holds its checks too.
+    Criterion,
 }
 
 impl Convention {
     /// Every convention.
-    pub const ALL: &[Self] =
-        &[Self::Labelled, Self::Marker, Self::Heading, Self::Numbered, Self::Rfc2119];
+    pub const ALL: &[Self] = &[
+        Self::Labelled,
+        Self::Marker,
+        Self::Heading,
+        Self::Numbered,
+        Self::Rfc2119,
+        Self::Criterion,
+    ];
 
     /// Its name in `harvest.toml` and in receipts.
     pub const fn name(self) -> &'static str {
@@ -33,6 +41,7 @@ impl Convention {
             Self::Heading => "heading",
             Self::Numbered => "numbered",
             Self::Rfc2119 => "rfc2119",
+            Self::Criterion => "criterion",
         }
     }
 
@@ -51,6 +60,7 @@ impl Convention {
             Self::Heading => "a section under a heading such as `### Requirement: Short slugs`",
             Self::Numbered => "an item of a numbered list: `1. It MUST …`",
             Self::Rfc2119 => "a sentence with a keyword in capitals, such as MUST, SHOULD or MAY",
+            Self::Criterion => "a fenced block tagged `criterion`, with an `id` and a `statement`",
         }
     }
 
@@ -69,6 +79,8 @@ impl Convention {
             Self::Heading => heading::find(blocks),
             Self::Numbered => numbered::find(blocks),
             Self::Rfc2119 => rfc2119::find(blocks),
+            // A block can hold mistakes, so `criterion::read` needs the file as well.
+            Self::Criterion => Vec::new(),
         }
     }
 }

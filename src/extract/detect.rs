@@ -16,6 +16,9 @@ pub fn detect(document: &Document) -> Option<(Convention, usize)> {
     let sentences = Rfc2119.find(&Rfc2119.parse(document).ok()?);
     let by_sentence = (!sentences.is_empty()).then_some((Rfc2119, sentences.len()));
     let Ok(blocks) = Labelled.parse(document) else { return by_sentence };
+    if let count @ 1.. = super::criterion::fences(&blocks).len() {
+        return Some((Convention::Criterion, count));
+    }
     // Of equals, `max_by_key` takes the last.
     let explicit = [Heading, Marker, Labelled]
         .map(|convention| (convention, convention.find(&blocks).len()))

@@ -2,6 +2,7 @@
 
 mod block;
 mod convention;
+mod criterion;
 mod detect;
 mod heading;
 mod intent;
@@ -20,6 +21,7 @@ mod settings;
 mod validate;
 
 pub use convention::Convention;
+pub use criterion::{Criteria, Criterion};
 pub use detect::detect;
 pub use level::Level;
 pub use settings::{Duplicates, Exclude, SpecConfig};
@@ -61,6 +63,10 @@ pub struct Extracted {
     pub convention: Convention,
     /// What was left out.
     pub scope: Scope,
+    /// What the blocks say besides their clauses, under the `criterion` convention.
+    pub criteria: Criteria,
+    /// The files, for quoting.
+    pub sources: Vec<Source>,
 }
 
 /// Reads the clauses of `documents`, in order, or reports everything that is wrong with them.
@@ -71,9 +77,14 @@ pub fn extract(documents: &[Document], spec: &SpecConfig) -> Result<Extracted, D
         spec.prefix_labels.unwrap_or(convention == Convention::Numbered && documents.len() > 1);
     let mut sources: Vec<Source> = spec.source.iter().cloned().collect();
     let (mut placed, mut intent) = (Vec::new(), Intent::default());
+    let mut problems = Vec::new();
     for document in documents {
         let (source, blocks) = parse(document, convention)?;
-        let found = convention.find(&blocks);
+        let (found, mistakes) = match convention {
+            Convention::Criterion => criterion::read(&source, &blocks),
+            _ => (convention.find(&blocks), Vec::new()),
+        };
+        problems.extend(mistakes);
         intent.consider(&blocks, &found);
         for mut found in found {
             if prefix_labels {
@@ -84,11 +95,17 @@ pub fn extract(documents: &[Document], spec: &SpecConfig) -> Result<Extracted, D
         }
         sources.push(source);
     }
+    if !problems.is_empty() {
+        return Err(Diagnostics::new(sources, problems));
+    }
     if placed.is_empty() {
         return Err(Diagnostics::new(sources, [no_clauses(documents, spec)]));
     }
-    let mut problems = Vec::new();
     let scope = scope::apply(&mut placed, spec, &mut problems);
+    let criteria = placed.iter_mut().filter_map(|(found, _)| {
+        Some((found.label.clone(), found.criterion.take()?.labelled(&found.label)))
+    });
+    let criteria = criteria.collect();
     let clauses: Vec<Located> = (placed.into_iter())
         .map(|(found, place)| Located {
             clause: Clause::new(found.label, found.kind, found.text),
@@ -97,7 +114,14 @@ pub fn extract(documents: &[Document], spec: &SpecConfig) -> Result<Extracted, D
         .collect();
     let intent = spec.intent.as_deref().map(prose::collapse).or(intent.best()).unwrap_or_default();
     problems.extend(validate::problems(&intent, &clauses, spec));
-    Diagnostics::new(sources, problems).or_ok(Extracted { intent, clauses, convention, scope })
+    Diagnostics::new(sources.clone(), problems).or_ok(Extracted {
+        intent,
+        clauses,
+        convention,
+        scope,
+        criteria,
+        sources,
+    })
 }
 
 fn parse(document: &Document, convention: Convention) -> Result<(Source, Vec<Block>), Diagnostics> {

@@ -4,6 +4,7 @@ use std::ops::Range;
 use std::rc::Rc;
 
 use super::block::{Block, Body};
+use super::criterion::Criterion;
 use super::heading::split_number;
 use super::level::Level;
 use crate::standard::Kind;
@@ -38,6 +39,7 @@ pub(super) struct Found {
     pub span: Range<usize>,
     pub level: Option<Level>,
     pub section: Option<Rc<Section>>,
+    pub criterion: Option<Criterion>,
 }
 
 impl Found {
@@ -103,7 +105,15 @@ impl Outline {
         level: Option<Level>,
     ) -> Found {
         let kind = self.current.as_ref().map_or(Kind::Requirement, |section| section.kind);
-        Found { label: label.into(), kind, text, span, level, section: self.current.clone() }
+        Found {
+            label: label.into(),
+            kind,
+            text,
+            span,
+            level,
+            section: self.current.clone(),
+            criterion: None,
+        }
     }
 }
 

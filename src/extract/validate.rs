@@ -46,7 +46,7 @@ pub(super) fn problems(intent: &str, located: &[Located], spec: &SpecConfig) -> 
 fn duplicate_remedy(first: &str, second: &str, convention: Convention) -> String {
     let reword = "evidence for one would count for both: reword or remove one";
     // Whoever writes labels by hand can edit the document; other documents are often not theirs.
-    if convention == Convention::Labelled {
+    if matches!(convention, Convention::Labelled | Convention::Criterion) {
         return format!("{reword}, or set `duplicates = \"merge\"` under `[spec]`");
     }
     let quoted = |text: &str| toml_edit::Value::from(text).to_string();

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::num::NonZeroU64;
 use std::str::FromStr;
 
+use crate::mapping::{Check, CheckKind};
 use crate::project::Session;
 use crate::report::Gate;
 use crate::standard::{
@@ -73,8 +74,10 @@ impl Plan {
         for (clause, mut checks) in declared.filter(|(clause, _)| gate.selects(*clause)) {
             let settled =
                 reuse.map(|reuse| settled(&verdict.clauses[clause], reuse)).unwrap_or_default();
+            let due = due(session, &checks, &settled);
             let all = checks.len();
-            checks.retain(|&check| !settled.contains(&session.declared[check].declaration));
+            checks.retain(|&check| due.contains(&session.declared[check].declaration));
+            checks.sort_by_key(|&check| session.project.config.checks[check].judge().is_some());
             plan.reused += all - checks.len();
             if !checks.is_empty() {
                 plan.jobs.push(Job { clause, checks });
@@ -82,6 +85,23 @@ impl Plan {
         }
         plan
     }
+}
+
+/// The mappings of a clause that have to run. No output is stored, so a judge runs together with
+/// the checks that it is shown.
+fn due(session: &Session, checks: &[usize], settled: &BTreeSet<Address>) -> BTreeSet<Address> {
+    let config = &session.project.config;
+    let checks = checks.iter().map(|&at| (&config.checks[at], session.declared[at].declaration));
+    let is_fleeting =
+        |check: &Check| matches!(&check.kind, CheckKind::Rule(rule) if rule.asks_outside());
+    let due = checks.clone().filter(|(check, it)| !settled.contains(it) || is_fleeting(check));
+    let mut due: BTreeSet<_> = due.map(|(_, mapping)| mapping).collect();
+    for (judge, mapping) in checks.filter_map(|(check, it)| Some((check.judge()?, it))) {
+        if due.contains(&mapping) || judge.shown_checks().any(|shown| due.contains(&shown)) {
+            due.extend(judge.shown_checks().chain([mapping]));
+        }
+    }
+    due
 }
 
 /// The mappings of a clause that running again could tell nothing new about.

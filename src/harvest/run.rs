@@ -8,6 +8,8 @@ use super::metering::Metering;
 use super::plan::{Plan, Reuse};
 use super::sign::Notary;
 use crate::cargo::Environment;
+use crate::check::judge::Judge;
+use crate::extract::Convention;
 use crate::project::{Evidence, Scribe, Session};
 use crate::report::{CheckResult, Gate, Report};
 use crate::standard::{Bar, Energy};
@@ -31,6 +33,8 @@ pub struct Options<'a> {
     pub metering: Metering<'a>,
     /// A program whose `main` starts with [`crate::process::init`].
     pub shim: PathBuf,
+    /// The user's model, for `judge` checks.
+    pub judge: Option<Judge>,
 }
 
 /// What a harvest reports as it goes.
@@ -68,7 +72,7 @@ pub fn harvest(
     options: Options<'_>,
     on: &mut dyn FnMut(Event<'_>),
 ) -> anyhow::Result<Report> {
-    let Options { gate, bar, fresh, strategy, jobs, secrets, metering, shim } = options;
+    let Options { gate, bar, fresh, strategy, jobs, secrets, metering, shim, judge } = options;
     metering.check(jobs)?;
     let (mut evidence, environment) =
         Evidence::gather_beside(session, bar, secrets, Environment::probe)?;
@@ -91,7 +95,7 @@ pub fn harvest(
         let (before, declared) = (&sealed.verdict.clauses, &session.project.config.checks);
         let clauses = plan.jobs.iter().map(|job| ClauseJob {
             text: &before[job.clause].text,
-            ordered: false,
+            ordered: session.project.extracted.convention == Convention::Criterion,
             checks: job.checks.iter().map(|&check| &declared[check]).collect(),
         });
         let setup = Setup {
@@ -103,6 +107,7 @@ pub fn harvest(
             strategy,
             jobs,
             shim,
+            judge: judge.as_ref(),
         };
         spent = engine::observe(setup, &clauses.collect::<Vec<_>>(), &mut |event| {
             match event {

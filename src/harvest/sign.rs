@@ -47,19 +47,33 @@ impl<'a> Notary<'a> {
         observations: Vec<Observed>,
         scribe: &mut Scribe<'_>,
     ) -> anyhow::Result<()> {
-        let all_passed = observations.iter().all(|observed| observed.result.is_ok());
+        // A judge that did not decide takes nothing from the other checks, and what it found
+        // earlier stays open.
+        let (session, results) = (self.session, job.checks.iter().zip(&observations));
+        let stumbled: Vec<_> =
+            results.filter_map(|(&at, it)| Some((at, it.result.as_ref().err()?))).collect();
+        let abstentions = stumbled.iter().filter(|(check, stumble)| {
+            session.project.config.checks[*check].judge().is_some()
+                && stumble.outcome != CheckOutcome::Failed
+        });
+        let abstained: Vec<_> =
+            abstentions.map(|(at, _)| session.declared[*at].declaration).collect();
+        let all_passed = stumbled.len() == abstained.len();
+        let answered = before.setbacks.iter().filter(|it| !abstained.contains(&it.setback.mapping));
+        let clears: BTreeSet<_> = answered.map(|open| open.address).collect();
         let mut entries = Vec::new();
         for (&check, observed) in job.checks.iter().zip(&observations) {
             let name = &self.session.declared[check].name;
             let (result, record) = match &observed.result {
                 Ok(run) if all_passed => {
                     let run = &cross_checked(run.clone(), before);
-                    let witness = Some(self.witness(before, observed, run, scribe)?);
+                    let witness = Some(self.witness(before, observed, run, &clears, scribe)?);
                     (CheckResult { witness, ..CheckResult::observed(run) }, witness)
                 }
                 Ok(run) => (CheckResult::observed(run), None),
                 Err(stumble) => {
-                    let ran = stumble.outcome != CheckOutcome::Skipped;
+                    let ran = stumble.outcome != CheckOutcome::Skipped
+                        && !abstained.contains(&session.declared[check].declaration);
                     let setback =
                         ran.then(|| self.setback(before, check, observed, stumble, scribe));
                     let (reason, output) = (Some(stumble.reason.clone()), stumble.output.clone());
@@ -68,6 +82,7 @@ impl<'a> Notary<'a> {
                             reason,
                             output,
                             exhibits: stumble.exhibits.clone(),
+                            model: stumble.model.clone(),
                             ..CheckResult::new(name, stumble.outcome)
                         },
                         setback.transpose()?,
@@ -94,6 +109,7 @@ impl<'a> Notary<'a> {
         before: &ClauseVerdict,
         observed: &Observed,
         run: &CheckRun,
+        clears: &BTreeSet<Address>,
         scribe: &mut Scribe<'_>,
     ) -> anyhow::Result<Address> {
         let among = observed.shared_among as u64;
@@ -104,7 +120,7 @@ impl<'a> Notary<'a> {
                 .shared
                 .map(|share| SharedEnergy { microjoules: share.microjoules, among }),
             sequence: self.sequence,
-            clears: before.setbacks.iter().map(|open| open.address).collect(),
+            clears: clears.clone(),
             ..Witness::new(self.session.spec(), before.obligation, observed.artifact, run.clone())
         };
         self.witnessed.extend(observed.energy);
@@ -141,6 +157,7 @@ impl<'a> Notary<'a> {
             reason: Some(stumble.reason.clone()),
             output: stumble.output.clone(),
             exhibits: stumble.exhibits.clone(),
+            model: stumble.model.clone(),
             energy: observed.energy,
             sequence: self.sequence,
             branch: self.branch.clone(),

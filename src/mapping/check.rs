@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::time::Duration;
 
+use super::judge::{JudgeCheck, Shown};
 use super::packet::PacketSource;
 use super::rule::Rule;
 use crate::diagnostic::Place;
@@ -34,7 +35,7 @@ pub struct Check {
 impl Check {
     /// Whether we ask cargo to build it.
     pub fn needs_cargo(&self) -> bool {
-        !matches!(self.kind, CheckKind::Rule(_) | CheckKind::Packet(_))
+        !matches!(self.kind, CheckKind::Rule(_) | CheckKind::Packet(_) | CheckKind::Judge(_))
     }
 
     /// Whether it starts the user's own programs. Such checks run one at a time, in copies of their
@@ -42,6 +43,17 @@ impl Check {
     pub fn starts_programs(&self) -> bool {
         matches!(&self.kind, CheckKind::Rule(rule) if rule.starts_programs())
             || matches!(self.kind, CheckKind::Packet(PacketSource::Printed(_)))
+            || self.judge().is_some_and(|judge| {
+                judge.evidence.iter().any(|shown| matches!(shown, Shown::Command(_)))
+            })
+    }
+
+    /// Its rubric and evidence, if a model is to decide it.
+    pub fn judge(&self) -> Option<&JudgeCheck> {
+        match &self.kind {
+            CheckKind::Judge(judge) => Some(judge),
+            _ => None,
+        }
     }
 }
 
@@ -58,6 +70,8 @@ pub enum CheckKind {
     Proof(String),
     /// A Kani harness by its path.
     Kani(String),
+    /// A model's review under a rubric.
+    Judge(JudgeCheck),
 }
 
 /// The cargo selection of a check.

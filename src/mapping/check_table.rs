@@ -17,7 +17,11 @@ const KINDS: &[(&str, ReadKind)] = &[
     ("test", |name, _| name.word().map(CheckKind::Test)),
     ("file", rule_table::file),
     ("grep", rule_table::grep),
+    ("symbol", rule_table::symbol),
+    ("schema", rule_table::schema),
     ("command", rule_table::command),
+    ("http", super::http::read),
+    ("judge", super::judge::read),
     ("packet", super::packet::read),
     ("proof", |name, _| name.word().map(CheckKind::Proof)),
     ("kani", |name, _| name.word().map(CheckKind::Kani)),
@@ -37,9 +41,12 @@ pub fn read_check(table: &mut Table<'_>, clause: String, clause_place: Place) ->
         read(field, table)
     });
     let anchor = table.get("anchor").and_then(|field| field.choice(ANCHORS)).unwrap_or_default();
-    // Cargo's selection means nothing to a rule.
-    let build =
-        if matches!(kind, Some(CheckKind::Rule(_))) { Build::default() } else { build(table) };
+    // Cargo's selection means nothing to a rule or a judge.
+    let build = if matches!(kind, Some(CheckKind::Rule(_) | CheckKind::Judge(_))) {
+        Build::default()
+    } else {
+        build(table)
+    };
     let env = table.get("env").and_then(env).unwrap_or_default();
     let timeout = table.get("timeout").and_then(Field::seconds);
     let counters = counters(table);

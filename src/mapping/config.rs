@@ -9,6 +9,7 @@ use super::tree::Node;
 use super::trust;
 use crate::diagnostic::{Diagnostic, Diagnostics, Source};
 use crate::extract::SpecConfig;
+use crate::lint::LintConfig;
 use crate::standard::{Attestation, Grade, Trust};
 
 /// The largest `harvest.toml`, in bytes.
@@ -40,6 +41,8 @@ pub struct Config {
     pub trust: Trust,
     /// What a busy CPU draws, for each model of CPU that was calibrated.
     pub energy: Vec<EnergyModel>,
+    /// How clauses are scored for clarity.
+    pub lint: LintConfig,
     /// The confirmed checks, in the file's order.
     pub checks: Vec<Check>,
     /// The checks marked `draft = true`, which count for nothing.
@@ -66,6 +69,7 @@ pub fn parse(file_name: &str, text: &str) -> Result<Config, Diagnostics> {
         attestation: None,
         trust: Trust::default(),
         energy: Vec::new(),
+        lint: LintConfig::default(),
         checks: Vec::new(),
         drafts: Vec::new(),
     };
@@ -91,6 +95,7 @@ fn read_root(root: &mut Table<'_>, config: &mut Config) {
     config.bar = set_once(root, bars).and_then(|field| field.choice(GRADES));
     config.attestation = set_once(root, attestations).and_then(|field| field.choice(ATTESTATIONS));
     config.energy = energy::read(root);
+    config.lint = root.get("lint").and_then(|it| it.table(LintConfig::read)).unwrap_or_default();
     config.trust = root.get("trust").and_then(|field| field.table(trust::read)).unwrap_or_default();
     for (check, draft) in root.list("check").filter_map(|field| field.table(check)) {
         if draft { &mut config.drafts } else { &mut config.checks }.push(check);

@@ -18,6 +18,7 @@ impl Check {
     pub fn name(&self) -> String {
         match &self.kind {
             CheckKind::Rule(rule) => rule.name(),
+            CheckKind::Judge(judge) => judge.name(),
             CheckKind::Packet(Stored(path)) => path.clone(),
             CheckKind::Packet(Printed(argv)) => argv.to_string(),
             CheckKind::Test(name) | CheckKind::Proof(name) | CheckKind::Kani(name) => name.clone(),
@@ -29,6 +30,7 @@ impl Check {
         match &self.kind {
             CheckKind::Test(_) => Means::Test,
             CheckKind::Rule(rule) => rule.means(),
+            CheckKind::Judge(_) => Means::Judge,
             CheckKind::Packet(_) => Means::Packet,
             CheckKind::Proof(_) => Means::Proof,
             CheckKind::Kani(_) => Means::Kani,
@@ -56,6 +58,7 @@ impl Check {
         let mut document = self.subject();
         document.extend(present([
             ("anchor", anchor.map(text)),
+            ("shown", self.judge().map(|judge| text(&Address::of(judge).to_hex()))),
             ("features", (features.len() > 0).then(|| Value::Array(features.collect()))),
             ("default-features", build.no_default_features.then_some(Value::Bool(false))),
             ("profile", build.profile.as_deref().map(text)),
@@ -69,6 +72,7 @@ impl Check {
     fn subject(&self) -> Document {
         let (key, subject) = match &self.kind {
             CheckKind::Test(name) => ("test", text(name)),
+            CheckKind::Judge(judge) => ("judge", text(&judge.rubric)),
             CheckKind::Rule(rule) => (rule.means().as_str(), text(&Address::of(rule).to_hex())),
             CheckKind::Packet(Stored(path)) => ("packet", text(path)),
             CheckKind::Packet(Printed(argv)) => {

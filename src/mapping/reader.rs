@@ -3,6 +3,8 @@
 //! A method that returns `None` for a value that is present has already reported why.
 
 use std::cell::RefCell;
+use std::fmt::Display;
+use std::ops::RangeInclusive;
 use std::time::Duration;
 
 use super::tree::{Entry, Node, Value};
@@ -53,6 +55,11 @@ impl<'a> Field<'a> {
     /// Its key.
     pub fn name(self) -> &'a str {
         self.name
+    }
+
+    /// The same value, which messages call by another name.
+    pub fn named(self, name: &'a str) -> Self {
+        Self { name, ..self }
     }
 
     /// Its value, for a key that takes several shapes.
@@ -111,6 +118,19 @@ impl<'a> Field<'a> {
             Value::Float(number) => Some(*number),
             _ => self.mistyped("a number", "it without quotes or a unit"),
         }
+    }
+
+    /// A whole number in a range.
+    pub fn whole<T>(self, range: RangeInclusive<T>) -> Option<T>
+    where
+        T: TryFrom<i64> + PartialOrd + Display,
+    {
+        let number = self.number()?;
+        let whole = T::try_from(number as i64).ok().filter(|_| number.fract() == 0.0);
+        whole.filter(|whole| range.contains(whole)).or_else(|| {
+            let remedy = format!("give a whole number from {} to {}", range.start(), range.end());
+            self.refuse(format!("`{}` is out of range", self.name), remedy)
+        })
     }
 
     /// A time limit in seconds, kept to the millisecond.

@@ -8,6 +8,7 @@ use globset::{GlobBuilder, GlobMatcher};
 use regex::bytes::{Regex, RegexBuilder};
 use serde::Serialize;
 
+use super::http::HttpRule;
 use crate::standard::Means;
 
 /// What a rule observes.
@@ -20,6 +21,12 @@ pub enum Rule {
     Grep(GrepRule),
     /// A command ends as expected.
     Command(CommandRule),
+    /// A module exports an item, or does not.
+    Symbol(SymbolRule),
+    /// Files fit a JSON Schema.
+    Schema(SchemaRule),
+    /// An endpoint on loopback answers as expected.
+    Http(HttpRule),
 }
 
 impl Rule {
@@ -29,6 +36,9 @@ impl Rule {
             Self::File(_) => Means::File,
             Self::Grep(_) => Means::Grep,
             Self::Command(_) => Means::Command,
+            Self::Symbol(_) => Means::Symbol,
+            Self::Schema(_) => Means::Schema,
+            Self::Http(_) => Means::Http,
         }
     }
 
@@ -43,6 +53,13 @@ impl Rule {
                 Occurrence::Nowhere => format!("{pattern} absent from {files}"),
             },
             Self::Command(rule) => rule.run.to_string(),
+            Self::Symbol(rule) if rule.absent => {
+                format!("{} absent from {}", rule.item(), rule.path)
+            }
+            Self::Symbol(rule) => format!("{} in {}", rule.item(), rule.path),
+            Self::Schema(SchemaRule { files, schema, .. }) => format!("{schema} for {files}"),
+            Self::Http(HttpRule { method, url, start: Some(_), .. }) => format!("{method} {url}"),
+            Self::Http(HttpRule { method, url, .. }) => format!("{method} {url} (outside server)"),
         };
         format!("{} {subject}", self.means())
     }
@@ -50,9 +67,15 @@ impl Rule {
     /// Whether it starts programs, which may build, listen on a port or write anywhere.
     pub fn starts_programs(&self) -> bool {
         match self {
-            Self::File(_) | Self::Grep(_) => false,
+            Self::File(_) | Self::Grep(_) | Self::Symbol(_) | Self::Schema(_) => false,
             Self::Command(_) => true,
+            Self::Http(rule) => rule.start.is_some(),
         }
+    }
+
+    /// Whether it asks a server that we do not start, whose answer is no fact about the tree.
+    pub fn asks_outside(&self) -> bool {
+        matches!(self, Self::Http(HttpRule { start: None, .. }))
     }
 }
 
@@ -87,6 +110,40 @@ pub enum Occurrence {
     InEach,
     /// None.
     Nowhere,
+}
+
+/// The `symbol` rule.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct SymbolRule {
+    /// The module's file.
+    pub path: String,
+    /// The item's name; in Rust, perhaps a path from the module.
+    pub name: String,
+    /// What it has to be, such as `fn`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub kind: Option<&'static str>,
+    /// It must not be exported.
+    #[serde(skip_serializing_if = "Not::not")]
+    pub absent: bool,
+}
+
+impl SymbolRule {
+    /// The item, as messages name it.
+    pub fn item(&self) -> String {
+        self.kind.map_or_else(|| self.name.clone(), |kind| format!("{kind} {}", self.name))
+    }
+}
+
+/// The `schema` rule.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct SchemaRule {
+    /// What has to fit.
+    pub files: FileSet,
+    /// The schema's file.
+    pub schema: String,
+    /// `format` is asserted even under a draft that makes it an annotation.
+    #[serde(skip_serializing_if = "Not::not")]
+    pub formats: bool,
 }
 
 /// The `command` rule.

@@ -2,8 +2,17 @@
 
 use super::check::CheckKind;
 use super::reader::{Field, Table};
-use super::rule::{Argv, CommandRule, FileRule, FileSet, GrepRule, Occurrence, Pattern, Rule};
+use super::rule::{
+    Argv, CommandRule, FileRule, FileSet, GrepRule, Occurrence, Pattern, Rule, SchemaRule,
+    SymbolRule,
+};
 use super::tree::Value;
+
+const RUST_ITEMS: &[&str] = &[
+    "fn", "struct", "enum", "variant", "union", "trait", "type", "const", "static", "mod", "macro",
+];
+const SCRIPT_ITEMS: &[&str] = &["fn", "class", "interface", "enum", "type", "const", "let", "mod"];
+const SCRIPT_ENDINGS: &[&str] = &["ts", "tsx", "mts", "cts", "js", "jsx", "mjs"];
 
 /// A kind's value is a table of its keys, or else the value of its `main` key alone, with the
 /// others beside it in the check.
@@ -40,10 +49,53 @@ pub(super) fn grep<'a>(field: Field<'a>, check: &mut Table<'a>) -> Option<CheckK
     })
 }
 
+pub(super) fn symbol<'a>(field: Field<'a>, check: &mut Table<'a>) -> Option<CheckKind> {
+    either_form(field, check, ("name", "the name that is exported"), |name, table| {
+        let file = table.require("path", "the module's file");
+        let (kind, absent) = (table.get("kind"), flag(table, "absent"));
+        let (file, name) = (file?, name?);
+        let path = relative_path(file)?;
+        let kinds = match path.rsplit('.').next().unwrap_or_default() {
+            "rs" => RUST_ITEMS,
+            ending if !SCRIPT_ENDINGS.contains(&ending) => file.refuse(
+                format!("`{path}` is neither Rust, TypeScript nor JavaScript"),
+                "name one module's file, or use a `grep` rule",
+            )?,
+            _ if cfg!(feature = "typescript") => SCRIPT_ITEMS,
+            _ => file.refuse(
+                "this build cannot read TypeScript or JavaScript",
+                "install joulespec again with `--features typescript`",
+            )?,
+        };
+        let kinds: Vec<_> = kinds.iter().map(|&kind| (kind, kind)).collect();
+        let kind = kind.and_then(|kind| kind.choice(&kinds));
+        let is_name = |part: &str| {
+            let is_letter = |it: char| it.is_alphanumeric() || "_$#".contains(it);
+            !part.is_empty() && part.chars().all(is_letter)
+        };
+        // A name that no item could have would be absent from any module.
+        let written = name.word()?;
+        if !written.split("::").all(is_name) || written.contains("::") && !path.ends_with(".rs") {
+            let remedy = "write the name alone, and what it is as `kind`";
+            return name.refuse(format!("`{written}` is not the name of an item"), remedy);
+        }
+        Some(CheckKind::Rule(Rule::Symbol(SymbolRule { path, name: written, kind, absent })))
+    })
+}
+
+pub(super) fn schema<'a>(field: Field<'a>, check: &mut Table<'a>) -> Option<CheckKind> {
+    either_form(field, check, ("schema", "the file of a JSON Schema"), |schema, table| {
+        let files = file_set(table.require("path", "the files that have to fit it"), table);
+        let formats = flag(table, "formats");
+        let schema = relative_path(schema?)?;
+        Some(CheckKind::Rule(Rule::Schema(SchemaRule { files: files?, schema, formats })))
+    })
+}
+
 pub(super) fn command<'a>(field: Field<'a>, check: &mut Table<'a>) -> Option<CheckKind> {
     either_form(field, check, ("run", "the program and its arguments, as a list"), |run, table| {
         let build = table.get("build").and_then(argv);
-        let status = table.get("status").and_then(|field| whole(field, 0..=255)).unwrap_or(0);
+        let status = table.get("status").and_then(|field| field.whole(0..=255)).unwrap_or(0);
         let [stdout, stderr, output, failure] =
             ["stdout", "stderr", "output", "failure"].map(|key| table.get(key).and_then(pattern));
         let scripts = table.list("scripts").filter_map(relative_path).collect();
@@ -57,16 +109,8 @@ fn flag(table: &mut Table<'_>, key: &'static str) -> bool {
     table.get(key).and_then(Field::boolean).unwrap_or(false)
 }
 
-pub(super) fn whole(field: Field<'_>, range: std::ops::RangeInclusive<i32>) -> Option<i32> {
-    let number = field.number()?;
-    if number.fract() == 0.0 && range.contains(&(number as i32)) {
-        return Some(number as i32);
-    }
-    let remedy = format!("give a whole number from {} to {}", range.start(), range.end());
-    field.refuse(format!("`{}` is out of range", field.name()), remedy)
-}
-
-pub(super) fn argv(field: Field<'_>) -> Option<Argv> {
+/// Reads a command line.
+pub fn argv(field: Field<'_>) -> Option<Argv> {
     if matches!(field.value(), Value::Text(line) if line.contains(char::is_whitespace)) {
         return field.refuse(
             format!("`{}` must be a list of words, since no shell reads it", field.name()),
@@ -79,7 +123,7 @@ pub(super) fn argv(field: Field<'_>) -> Option<Argv> {
     words.into_iter().collect::<Option<Vec<_>>>().filter(|words| !words.is_empty()).map(Argv)
 }
 
-fn pattern(field: Field<'_>) -> Option<Pattern> {
+pub(super) fn pattern(field: Field<'_>) -> Option<Pattern> {
     compile(field, false)
 }
 

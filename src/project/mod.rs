@@ -5,6 +5,7 @@
 //! [`Scribe`] signs and stores.
 
 mod attributed;
+mod criteria;
 mod documents;
 mod evidence;
 pub mod git;
@@ -129,9 +130,11 @@ impl Project {
     /// Reads both, or reports all that is wrong with the first that does not read.
     pub fn load(home: Home) -> anyhow::Result<Self> {
         let mut config = home.config()?;
-        attributed::add_to(&mut config, &home)?;
         let documents = Files::OnDisk(&home.dir).documents(&config)?;
         let extracted = extract::extract(&documents, &config.spec)?;
+        criteria::add_to(&mut config, &extracted)?;
+        attributed::add_to(&mut config, &home)?;
+        criteria::link_judges(&mut config, &extracted)?;
         let spec_files = documents.into_iter().map(|document| document.path).collect();
         Ok(Self { home, config, extracted, spec_files })
     }

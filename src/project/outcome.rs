@@ -8,7 +8,7 @@ use crate::lock::Binding;
 use crate::mapping::Check;
 use crate::report::{CheckResult, Gate, Location, Report};
 use crate::standard::{
-    Address, CheckOutcome, ClauseVerdict, CounterOutcome, CounterRun, PublicKey, Verdict,
+    Address, CheckOutcome, ClauseVerdict, CounterOutcome, CounterRun, Means, PublicKey, Verdict,
 };
 
 impl Evidence {
@@ -23,8 +23,10 @@ impl Evidence {
     ) -> Report {
         let mut report = Report::derive(&self.inputs, verdict);
         report.shelved = Some(self.stock.shelved_witnesses()).filter(|&shelved| shelved > 0);
+        let criteria = &session.project.extracted.criteria;
         for (clause, located) in report.clauses.iter_mut().zip(&session.project.extracted.clauses) {
             clause.location = Some(location(&located.place));
+            clause.priority = criteria.get(&clause.label).and_then(|it| it.priority.clone());
             clause.checks.clear();
         }
 
@@ -56,6 +58,10 @@ impl Evidence {
                 Binding::Orphaned(_) | Binding::Unknown => continue,
             };
             report.clauses[clause].checks.push(as_declared(result, check));
+        }
+
+        for clause in &mut report.clauses {
+            mark_skipped(&mut clause.checks, criteria.contains_key(&clause.label));
         }
 
         for flag in &mut report.flags {
@@ -101,8 +107,23 @@ fn on_record(
     }
 }
 
+/// A check that waits behind one which did not pass was skipped, though no record says so.
+fn mark_skipped(checks: &mut [CheckResult], ordered: bool) {
+    use CheckOutcome::{Passed, Pending, Skipped, Suspect};
+    let is_judge = |check: &CheckResult| check.means == Some(Means::Judge);
+    let stumbled =
+        |it: &CheckResult| !is_judge(it) && !matches!(it.outcome, Passed | Pending | Suspect);
+    let Some(first) = checks.iter().position(stumbled) else { return };
+    for (at, check) in checks.iter_mut().enumerate() {
+        if check.outcome == Pending && (is_judge(check) || ordered && at > first) {
+            check.outcome = Skipped;
+        }
+    }
+}
+
 fn as_declared(mut result: CheckResult, check: &Check) -> CheckResult {
     result.location = Some(location(&check.place));
+    result.means = Some(check.means());
     result.anchor = Some(check.anchor);
     let untried = check.counters.iter().skip(result.counters.len());
     result

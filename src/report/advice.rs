@@ -45,6 +45,14 @@ fn for_check(clause: &ClauseResult, check: &CheckResult) -> Advice {
         CheckOutcome::Failed => {
             ("failed", "make the code meet the clause, then harvest".to_owned())
         }
+        CheckOutcome::NotRun if check.means == Some(Means::Judge) => (
+            "did not decide",
+            "it needs a `[judge]` in your own config.toml, and evidence that settles the rubric"
+                .to_owned(),
+        ),
+        CheckOutcome::NotRun if !matches!(check.means, None | Some(Means::Test)) => {
+            ("did not run", "put that right, then harvest".to_owned())
+        }
         CheckOutcome::NotRun => (
             "did not run",
             "name a test that exists, is not ignored and runs to its end".to_owned(),

@@ -116,6 +116,7 @@ impl ClauseResult {
             label: clause.label.clone(),
             kind: clause.kind,
             text: clause.text.clone(),
+            priority: None,
             obligation: clause.obligation,
             location: None,
             grade: clause.grade,
@@ -142,6 +143,7 @@ impl CheckResult {
         Self {
             name: name.into(),
             outcome,
+            means: None,
             reused: false,
             location: None,
             target: None,

@@ -65,6 +65,9 @@ pub struct ClauseResult {
     pub kind: Kind,
     /// Its text.
     pub text: String,
+    /// Its priority, if it is a criterion. A bundle does not say.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub priority: Option<String>,
     /// Its obligation.
     pub obligation: Address,
     /// Where it is written. A bundle does not say.
@@ -126,6 +129,9 @@ pub struct CheckResult {
     pub name: String,
     /// What became of it.
     pub outcome: CheckOutcome,
+    /// Its kind, as declared, for advice.
+    #[serde(skip)]
+    pub means: Option<Means>,
     /// It passed earlier, and was not run again.
     pub reused: bool,
     /// Where it is declared.

@@ -5,6 +5,7 @@
 
 mod file;
 mod history;
+mod judge_config;
 mod ledger;
 mod records;
 mod user_config;
@@ -17,6 +18,7 @@ use anyhow::{Context, ensure};
 
 pub use file::{read_if_present, read_up_to, replace};
 pub use history::{History, Wake};
+pub use judge_config::{JudgeConfig, JudgeRoute};
 pub use ledger::{Ledger, LedgerFile};
 pub use records::Filed;
 pub use user_config::UserConfig;

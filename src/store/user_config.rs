@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, ensure};
 
-use super::read_if_present;
+use super::{JudgeConfig, read_if_present};
 use crate::diagnostic::{Diagnostics, Source};
 use crate::keys::{SignerConfig, config_dir};
 use crate::mapping::reader::{Reader, Table};
@@ -20,6 +20,8 @@ const LARGEST: usize = 1 << 20;
 pub struct UserConfig {
     /// The command that signs in place of a key file.
     pub signer: Option<SignerConfig>,
+    /// The model that reviews for `judge` checks.
+    pub judge: Option<JudgeConfig>,
 }
 
 impl UserConfig {
@@ -54,5 +56,8 @@ impl UserConfig {
 }
 
 fn read_root(root: &mut Table<'_>) -> UserConfig {
-    UserConfig { signer: root.get("signer").and_then(|field| field.table(SignerConfig::read)) }
+    UserConfig {
+        signer: root.get("signer").and_then(|field| field.table(SignerConfig::read)),
+        judge: root.get("judge").and_then(|field| field.table(JudgeConfig::read)),
+    }
 }

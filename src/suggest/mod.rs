@@ -88,6 +88,7 @@ impl<'a> Suggester<'a> {
         progress: Progress,
     ) -> Result<Vec<Findings<'c>>> {
         let setup = Setup {
+            judge: None,
             workspace: &self.workspace,
             environment: &Environment::probe(&self.workspace)?,
             snapshot: &self.snapshot,

@@ -4,11 +4,14 @@
 mod behaviour;
 mod cases;
 mod crashes;
+mod criteria;
+mod endpoints;
 mod energy;
 mod footprints;
 mod harness;
 mod harvest;
 mod init;
+mod judge;
 mod kani;
 mod layouts;
 mod outcomes;

@@ -159,3 +159,82 @@ fn mistakes_in_rules_are_all_reported() {
     let run = project.run(&["harvest"]).exits(2).says("absolute path").says("unclosed group");
     run.says("no shell").says("is not a glob").says("did you mean `absent`").says("harvest.toml:6");
 }
+
+#[test]
+fn a_symbol_is_found_by_parsing_and_a_broken_source_kills_nothing() {
+    let library = "// pub fn commented() {}\npub fn slugify() {}\npub(crate) fn inner() {}\n\
+                   #[cfg(all(unix, test))] pub fn helper() {}\n\
+                   mod shapes;\npub mod open { pub use crate::shapes::Round as Circle; }\n\
+                   pub use shapes::*;\npub use run::run;\nmod run { pub fn run() {} }\n\
+                   pub mod foreign { pub use other::*; }\n";
+    let shapes = "pub struct Round;\nimpl Round { pub fn area() {} }\npub use super::*;\n";
+    let project = Project::new(&[("src/lib.rs", library), ("src/shapes.rs", shapes)]);
+    let rule = |keys: &str| format!("symbol = {{ path = 'src/lib.rs', {keys} }}");
+    let slugify = rule("name = 'slugify', kind = 'fn'");
+    project.holds_rules(&[
+        (&slugify, "src/lib.rs|pub fn slugify|fn slugify", "passed", "killed"),
+        (&slugify, "src/lib.rs|pub fn slugify|pub fm slugify", "passed", "unbuildable"),
+        (&rule("name = 'Round'"), "src/shapes.rs|pub struct|struct", "passed", "killed"),
+        (&rule("name = 'open::Circle::area'"), "src/shapes.rs|pub fn|fn", "passed", "killed"),
+        (&rule("name = 'inner', absent = true"), "src/lib.rs|(crate)|", "passed", "killed"),
+        (&rule("name = 'slugify', kind = 'struct'"), "", "failed", ""),
+        (&rule("name = 'run', kind = 'fn'"), "", "passed", ""),
+        (&rule("name = 'commented'"), "", "failed", ""),
+        (&rule("name = 'helper'"), "", "failed", ""),
+        (&rule("name = 'shapes::Round'"), "", "failed", ""),
+        (&rule("name = 'foreign::Thing', absent = true"), "", "not-run", ""),
+        ("symbol = { path = 'src/gone.rs', name = 'a', absent = true }", "", "not-run", ""),
+    ]);
+}
+
+#[test]
+fn typescript_is_parsed_with_its_feature_and_refused_without() {
+    let index = "// export function commented() {}\nexport function greet(): void {}\n\
+                 interface Hidden {}\nexport { Hidden as Shown };\nexport * from './more.js';\n";
+    let more = "export const { a: [deep] } = load();\nexport default class {}\n";
+    let project = Project::new(&[("web/index.ts", index), ("web/more.ts", more)]);
+    let rule = |keys: &str| format!("symbol = {{ path = 'web/index.ts', {keys} }}");
+    let greet = rule("name = 'greet', kind = 'fn'");
+    if !cfg!(feature = "typescript") {
+        project.write("harvest.toml", format!("[[check]]\nclause = 'S1'\n{greet}"));
+        project.run(&["harvest"]).exits(2).says("--features typescript");
+        return;
+    }
+    project.holds_rules(&[
+        (&greet, "web/index.ts|export function greet|function greet", "passed", "killed"),
+        (&greet, "web/index.ts|greet()|greet(", "passed", "unbuildable"),
+        (&rule("name = 'Shown', kind = 'interface'"), "", "passed", ""),
+        (&rule("name = 'deep'"), "web/more.ts|export const|const", "passed", "killed"),
+        (&rule("name = 'Hidden'"), "", "failed", ""),
+        (&rule("name = 'default'"), "", "failed", ""),
+        (&rule("name = 'commented'"), "", "failed", ""),
+    ]);
+}
+
+#[test]
+fn a_schema_is_part_of_its_check_and_is_never_fetched() {
+    let listener = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
+    let remote = format!(r#"{{"$ref": "http://{}/a.json"}}"#, listener.local_addr().unwrap());
+    let schema = r#"{"required": ["port"], "properties": {"port": {"$ref": "../a port.yaml"}}}"#;
+    let project = Project::new(&[
+        ("schemas/config.json", &schema.replace("a port", "a%20port")),
+        ("a port.yaml", "type: integer\nmaximum: 65535\n"),
+        ("a.json", "\u{feff}{\"port\": 80}\r\n"),
+        ("b.yaml", "base: &base { port: 0x50 }\n<<: *base\n---\nport: 81\n"),
+        ("bad.yaml", "port: '80'\n"),
+        ("broken.json", r#"{"type": 5}"#),
+        ("remote.json", &remote),
+    ]);
+    let fits = "schema = { schema = 'schemas/config.json', path = ['a.json', 'b.yaml'] }";
+    let result = project.holds_rules(&[
+        (fits, "b.yaml|81|65536", "passed", "killed"),
+        (fits, "a.json|80|", "passed", "not-run"),
+        (fits, "a port.yaml|65535|1", "passed", "inapplicable"),
+        ("schema = 'schemas/config.json'\npath = 'bad.yaml'", "", "failed", ""),
+        ("schema = 'broken.json'\npath = 'a.json'", "", "not-run", ""),
+        ("schema = 'remote.json'\npath = 'a.json'", "", "not-run", ""),
+    ]);
+    assert!(counter(&result, 0)["output"].as_str().unwrap().starts_with("b.yaml#/port: "));
+    listener.set_nonblocking(true).unwrap();
+    assert!(listener.accept().is_err());
+}

@@ -145,6 +145,7 @@ pub fn harvest(
         strategy: Default::default(),
         jobs: jobs.and_then(NonZeroUsize::new),
         secrets: Vec::new(),
+        judge: None,
         metering: Metering { meter, required },
         shim: env!("CARGO_BIN_EXE_cargo-joulespec").into(),
     };

@@ -1,6 +1,7 @@
 //! Documents in, clauses out.
 
 mod conventions;
+mod criterion;
 mod labelled;
 mod normal_form;
 mod properties;

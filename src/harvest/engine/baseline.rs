@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
+use std::sync::atomic::Ordering::SeqCst;
 use std::time::Duration;
 
 use anyhow::anyhow;
@@ -9,7 +10,7 @@ use anyhow::anyhow;
 use super::bench::{Bench, by_selection};
 use super::lookup::Binary;
 use super::session::{Halted, Session};
-use super::site::{Run, Stage};
+use super::site::{Run, Stage, Trail};
 use super::tally::{Finding, Pass};
 use super::{Event, Strategy, Stumble};
 use crate::cargo::BuildFailure;
@@ -39,6 +40,9 @@ pub(super) struct Baseline {
     pub opened: Arc<BTreeSet<Spot>>,
     /// The files that are part of the check itself.
     pub means: BTreeSet<String>,
+    /// What it said, for a judge, and what that depended on.
+    pub output: String,
+    pub trail: Trail,
     wall: Duration,
 }
 
@@ -52,6 +56,7 @@ impl Baseline {
 }
 
 type Located = (Box<dyn Probe>, Option<Binary>);
+pub(super) type FirstRuns = (Option<Baseline>, Result<Pass, Stumble>, Trail);
 
 impl PlainBuild<'_> {
     /// With lints capped, an edited constant can keep the compiler busy for good.
@@ -197,7 +202,7 @@ impl<'a> Session<'a> {
         Ok(())
     }
 
-    fn plain_limits(&self, subject: usize, budget: Option<Duration>) -> Limits {
+    pub(super) fn plain_limits(&self, subject: usize, budget: Option<Duration>) -> Limits {
         Limits {
             time: self.work.subjects[subject].check.timeout.or(budget).unwrap_or(CHECK_TIME),
             memory: physical_memory().map(|memory| memory / 2),
@@ -207,32 +212,32 @@ impl<'a> Session<'a> {
     /// The subject's pass; absent, and reported as such, when there is none.
     pub(super) fn baseline(&self, subject: usize) -> Result<Option<&Baseline>, Halted> {
         let baseline = self.baselines[subject].get_or_init(|| {
-            let (baseline, result, trail) = match self.locate(subject)? {
-                Ok(located) => self.first_runs(subject, located)?,
-                Err(stumble) => (None, Err(stumble), None),
-            };
+            let (baseline, result, trail) = self.approach(subject)?;
             self.report(Finding::Baseline { subject, result, trail });
             Ok(baseline)
         });
         baseline.as_ref().map(Option::as_ref).map_err(|&halted| halted)
     }
 
-    fn locate(&self, index: usize) -> Result<Result<Located, Stumble>, Halted> {
+    fn approach(&self, index: usize) -> Result<FirstRuns, Halted> {
         let subject = &self.work.subjects[index];
+        let stumbled = |stumble| Ok((None, Err(stumble), None));
         for &earlier in &subject.after {
-            if self.baseline(earlier)?.is_none() {
-                return Ok(Err(Stumble::new(
-                    CheckOutcome::Skipped,
-                    "an earlier check of this clause did not pass",
-                )));
+            if self.baseline(earlier)?.is_none() && !self.approved[earlier].load(SeqCst) {
+                let reason = "an earlier check of this clause did not pass";
+                return stumbled(Stumble::new(CheckOutcome::Skipped, reason));
             }
         }
         if let Some(Err(unstated)) = &subject.statement {
-            return Ok(Err(Stumble::new(CheckOutcome::NotRun, unstated.to_string())));
+            return stumbled(Stumble::new(CheckOutcome::NotRun, unstated.to_string()));
         }
         match Approach::of(subject.check) {
-            Approach::Listed(test) => self.locate_test(index, test),
-            Approach::Direct(probe) => Ok(Ok((probe, None))),
+            Approach::Listed(test) => match self.locate_test(index, test)? {
+                Ok(located) => self.first_runs(index, located),
+                Err(stumble) => stumbled(stumble),
+            },
+            Approach::Direct(probe) => self.first_runs(index, (probe, None)),
+            Approach::Judged(judge) => self.consult(index, judge),
         }
     }
 
@@ -306,11 +311,7 @@ impl<'a> Session<'a> {
         Ok(Err(Stumble::new(CheckOutcome::NotRun, format!("there is no test `{test}`{hint}"))))
     }
 
-    fn first_runs(
-        &self,
-        subject: usize,
-        (probe, binary): Located,
-    ) -> Result<(Option<Baseline>, Result<Pass, Stumble>, super::site::Trail), Halted> {
+    fn first_runs(&self, subject: usize, (probe, binary): Located) -> Result<FirstRuns, Halted> {
         let run =
             self.run_plain(subject, &*probe, binary.as_ref(), &self.work.subjects[subject].tasks)?;
         let (outcome, reason) = match run.seen.verdict.clone() {
@@ -322,8 +323,10 @@ impl<'a> Session<'a> {
                     .or(probe.budget())
                     .unwrap_or(Duration::from_secs(5) + 10 * run.wall);
                 let memory = plain.memory.map(|most| most.min((1 << 30) + 4 * run.peak_memory));
-                let pass =
-                    Pass { location: binary.as_ref().map(Binary::to_string), seen: run.seen };
+                let bench = &self.plain(self.work.subjects[subject].lane)?.bench;
+                let output = bench.localised(&run.seen.output);
+                let location = binary.as_ref().map(Binary::to_string);
+                let pass = Pass { location, seen: run.seen, model: None };
                 return Ok((
                     Some(Baseline {
                         probe,
@@ -331,6 +334,8 @@ impl<'a> Session<'a> {
                         limits: Limits { time, memory },
                         opened: run.opened,
                         means: run.means,
+                        output,
+                        trail: run.trail.clone(),
                         wall: run.wall,
                     }),
                     Ok(pass),

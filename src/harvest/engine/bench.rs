@@ -343,15 +343,19 @@ impl Bench<'_> {
         outputs.any(|output| self.units.knows(output))
     }
 
-    /// Text from a run or a build, with the copy's paths as the user knows them, cut to size.
+    /// Text from a run or a build, with the copy's paths as the user knows them.
+    pub(super) fn localised(&self, text: &str) -> String {
+        let shown = |path: &Path| format!("{}{}", path.display(), std::path::MAIN_SEPARATOR);
+        text.replace(&shown(self.places.root()), "")
+            .replace(&shown(self.places.target_dir()), "target/")
+            .replace(&*self.places.root().to_string_lossy(), ".")
+            .replace(&*self.places.target_dir().to_string_lossy(), "target")
+    }
+
+    /// The same, cut to size.
     pub(super) fn excerpt(&self, text: &str) -> Option<String> {
         const END: usize = 2_000;
-        let shown = |path: &Path| format!("{}{}", path.display(), std::path::MAIN_SEPARATOR);
-        let text = text
-            .trim()
-            .replace(&shown(self.places.root()), "")
-            .replace(&shown(self.places.target_dir()), "target/");
-        let text = text.replace(&*self.places.root().to_string_lossy(), ".");
+        let text = self.localised(text.trim());
         let lines: Vec<_> = text
             .lines()
             .filter(|line| !line.starts_with("note: run with `RUST_BACKTRACE"))

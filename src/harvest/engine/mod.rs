@@ -6,6 +6,7 @@
 mod baseline;
 mod bench;
 mod gate;
+mod judge;
 mod lookup;
 mod rebuild;
 mod rules;
@@ -24,10 +25,11 @@ use std::thread;
 use anyhow::Result;
 
 use crate::cargo::{Environment, Workspace};
+use crate::check::judge::Judge;
 use crate::counter::Edit;
 use crate::mapping::{Check, CounterForm};
 use crate::meter::Meter;
-use crate::standard::{Address, CheckOutcome, CheckRun, Energy, Exhibit, Footprint};
+use crate::standard::{Address, CheckOutcome, CheckRun, Energy, Exhibit, Footprint, ModelReview};
 use crate::tree::Snapshot;
 use session::Session;
 use tally::Tally;
@@ -68,6 +70,8 @@ pub struct Setup<'a> {
     pub jobs: Option<NonZeroUsize>,
     /// A program whose `main` starts with [`crate::process::init`].
     pub shim: PathBuf,
+    /// The user's model. Without one, a `judge` check decides nothing.
+    pub judge: Option<&'a Judge>,
 }
 
 /// The checks of one clause that are to be observed.
@@ -77,7 +81,7 @@ pub struct ClauseJob<'a> {
     pub text: &'a str,
     /// Its checks run in order, and stop at the first that does not pass.
     pub ordered: bool,
-    /// The checks.
+    /// The checks. A judge waits for all before it, so judges come last.
     pub checks: Vec<&'a Check>,
 }
 
@@ -128,11 +132,13 @@ pub struct Stumble {
     pub output: Option<String>,
     /// What it examined or produced.
     pub exhibits: Vec<Exhibit>,
+    /// What a judge answered.
+    pub model: Option<ModelReview>,
 }
 
 impl Stumble {
     fn new(outcome: CheckOutcome, reason: impl Into<String>) -> Self {
-        Self { outcome, reason: reason.into(), output: None, exhibits: Vec::new() }
+        Self { outcome, reason: reason.into(), output: None, exhibits: Vec::new(), model: None }
     }
 }
 

@@ -19,6 +19,10 @@ impl Session<'_> {
                 let reason = "a stored packet runs none of the code; have a command print it";
                 return Some(Inapplicable { reason: reason.into(), nearest: None });
             }
+            CheckKind::Rule(rule) if rule.asks_outside() => {
+                let reason = "a server that is already running never sees the edit; add `start`";
+                return Some(Inapplicable { reason: reason.into(), nearest: None });
+            }
             CheckKind::Rule(_) | CheckKind::Packet(_) => {}
             _ => return None,
         }

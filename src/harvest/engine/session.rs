@@ -47,6 +47,8 @@ pub(super) struct Session<'a> {
     pub plain: Vec<OnceLock<Result<PlainBuild<'a>, Halted>>>,
     /// By subject. Absent inside when the check did not pass.
     pub baselines: Vec<OnceLock<Result<Option<Baseline>, Halted>>>,
+    /// By subject: a judge that has passed, which leaves no baseline to try edits on.
+    pub approved: Vec<AtomicBool>,
     pub manners: Vec<Manners>,
     /// Shared by ordinary runs, and held alone by a solitary one.
     pub floor: RwLock<()>,
@@ -109,6 +111,7 @@ impl<'a> Session<'a> {
             observes: Supervisor::observes(),
             plain: work.lanes.iter().map(|_| OnceLock::new()).collect(),
             baselines: work.subjects.iter().map(|_| OnceLock::new()).collect(),
+            approved: work.subjects.iter().map(|_| AtomicBool::default()).collect(),
             manners: work
                 .subjects
                 .iter()

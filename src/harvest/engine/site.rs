@@ -194,6 +194,10 @@ impl Site for Visit<'_, '_> {
             .with_context(|| format!("cannot clear {}", places.target_dir().display()))
     }
 
+    fn time_limit(&self) -> Duration {
+        self.stage.limits.time
+    }
+
     fn standing(&self, path: &Path) -> Standing {
         self.session.setup.snapshot.standing(&self.name_of(path))
     }

@@ -10,7 +10,7 @@ use super::{ClauseJob, Event, Observed, Setup, Stumble};
 use crate::check::Observation;
 use crate::counter::Inapplicable;
 use crate::standard::{
-    Address, CheckOutcome, CheckRun, CounterOutcome, CounterRun, Energy, Footprint,
+    Address, CheckOutcome, CheckRun, CounterOutcome, CounterRun, Energy, Footprint, ModelReview,
 };
 use crate::tree::{Spot, Unsteady};
 
@@ -19,6 +19,7 @@ use crate::tree::{Spot, Unsteady};
 pub(super) struct Pass {
     pub location: Option<String>,
     pub seen: Observation,
+    pub model: Option<ModelReview>,
 }
 
 /// What a working thread has to tell. Energy is always told before the result that it bought.
@@ -213,6 +214,7 @@ impl<'a> Tally<'a> {
             environment: self.setup.environment.address,
             toolchain: self.setup.environment.toolchain.clone(),
             exhibits: pass.seen.exhibits,
+            model: pass.model,
             counters: [counters, pass.seen.counters].concat(),
             proof: pass.seen.proved.zip(statement).map(|(proved, statement)| proved.of(statement)),
             ..CheckRun::new(task.check.means(), task.check.name(), task.check.address())

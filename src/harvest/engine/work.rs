@@ -121,10 +121,15 @@ impl<'a> Work<'a> {
         let mut edits: HashMap<Edit, Arc<Edit>> = HashMap::new();
         let mut mistakes = Vec::new();
         for clause in clauses {
-            let mut previous = None;
+            let mut earlier = Vec::new();
             for &check in &clause.checks {
                 let task = tasks.len();
-                let after: Vec<usize> = previous.filter(|_| clause.ordered).into_iter().collect();
+                let after: Vec<usize> = match check.judge() {
+                    Some(_) => earlier.clone(),
+                    None => {
+                        earlier.last().copied().filter(|_| clause.ordered).into_iter().collect()
+                    }
+                };
                 let key =
                     format!("{:?}", (&check.kind, &check.build, &check.env, check.timeout, &after));
                 let subject = *subject_by_key.entry(key).or_insert_with(|| {
@@ -136,7 +141,7 @@ impl<'a> Work<'a> {
                         Approach::Listed(test) => lookup
                             .search(check, test)
                             .map(|search| statement.iter().fold(search, Search::for_proof)),
-                        Approach::Direct(_) => Ok(Search::default()),
+                        Approach::Direct(_) | Approach::Judged(_) => Ok(Search::default()),
                     };
                     let search = search
                         .map_err(|mistake| mistakes.push(mistake.to_string()))
@@ -154,7 +159,7 @@ impl<'a> Work<'a> {
                     subjects.len() - 1
                 });
                 subjects[subject].tasks.push(task);
-                previous = Some(subject);
+                earlier.push(subject);
 
                 let noting = Noting(&files, Default::default());
                 let mut trial_of = |form: &CounterForm, name: &str| {
