@@ -35,7 +35,7 @@ pub use outline::{CrateRoot, Outline, Role};
 pub use runtime::{ARM_VARIABLE, ENTERED_VARIABLE};
 pub use survey::{SURVEY_VARIABLE, Survey};
 pub use syntax::read_syntax;
-pub use weave::{Weave, weave};
+pub use weave::{Weave, weave, weave_rounds};
 
 use crate::mapping::CounterForm;
 

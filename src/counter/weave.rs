@@ -39,13 +39,23 @@ pub(super) type Demoted<'a> = BTreeMap<&'a str, Vec<(&'a Function, u32)>>;
 ///
 /// A process that runs woven code without being told which arm to take removes the file `sighted_marker`.
 pub fn weave(arms: &[&Arm], sighted_marker: &str, sources: &dyn Sources) -> Weave {
+    weave_rounds(arms, 1, sighted_marker, sources)
+}
+
+/// As [`weave`], giving each function the room of several rounds at once.
+pub fn weave_rounds(
+    arms: &[&Arm],
+    rounds: usize,
+    sighted_marker: &str,
+    sources: &dyn Sources,
+) -> Weave {
     let mut weave = Weave::default();
     let mut sites: BTreeMap<&str, BTreeMap<usize, Site>> = BTreeMap::new();
     let mut demoted = Demoted::new();
     let by_number: BTreeMap<u32, &Arm> = arms.iter().map(|&arm| (arm.number(), arm)).collect();
     for (number, arm) in by_number {
         let site = site(&mut sites, &arm.file, &arm.function);
-        if !site.has_room_for(arm) {
+        if !site.has_room_for(arm, rounds) {
             weave.deferred.push(number);
             continue;
         }
@@ -86,7 +96,7 @@ fn site<'m, 'a>(
 }
 
 impl Site<'_> {
-    fn has_room_for(&self, arm: &Arm) -> bool {
+    fn has_room_for(&self, arm: &Arm, rounds: usize) -> bool {
         let bytes = |arm: &Arm| {
             let written: usize = arm.splices.iter().map(|splice| splice.text.len()).sum();
             (self.function.body.len() + written + BYTES_PER_COPY)
@@ -94,7 +104,7 @@ impl Site<'_> {
         };
         let total = bytes(arm) + self.arms.iter().copied().map(bytes).sum::<usize>();
         let is_full = self.function.forwarding.is_some() && self.arms.len() >= opaque::MAX_ARMS;
-        self.arms.is_empty() || (total <= MAX_BYTES_PER_FUNCTION && !is_full)
+        self.arms.is_empty() || (total <= rounds * MAX_BYTES_PER_FUNCTION && !is_full)
     }
 }
 

@@ -159,8 +159,14 @@ impl<'a> Switch<'_, 'a> {
                 return Ok(None);
             }
             let woven: Vec<_> = arms.values().map(|(arm, _)| arm).collect();
-            let mut weave =
-                counter::weave(&woven, &self.sighted.path.to_string_lossy(), &work.files);
+            // A single build is still there, unchanged, when the author comes back to pick.
+            let rounds = if session.setup.strategy == Strategy::Sift { 4 } else { 1 };
+            let mut weave = counter::weave_rounds(
+                &woven,
+                rounds,
+                &self.sighted.path.to_string_lossy(),
+                &work.files,
+            );
             let present = arms.iter().filter(|(number, _)| !weave.deferred.contains(number));
             let trials: Vec<_> =
                 present.flat_map(|(_, (_, trials))| trials.iter().copied()).collect();
