@@ -107,7 +107,9 @@ pub fn drafts_for(extracted: &Extracted, tests: &[FoundTest]) -> Vec<Draft> {
     let is_distinctive = |label: &str| {
         label.contains(char::is_alphabetic) && !label.chars().all(char::is_alphabetic)
     };
+    let has_checks = |label| extracted.criteria.get(label).is_some_and(|it| !it.checks.is_empty());
     let labels: BTreeMap<_, _> = clauses
+        .filter(|(_, clause)| !has_checks(&clause.label))
         .filter(|(_, clause)| clause.kind.is_owed() && is_distinctive(&clause.label))
         .map(|(position, clause)| (clause.label.to_lowercase(), position))
         .collect();

@@ -33,7 +33,12 @@ pub fn amend(file_name: &str, text: &str, amendments: &[(&Check, Amendment)]) ->
         let index = namesakes.min_by_key(|(_, it)| it.place != check.place).map(|(index, _)| index);
         let table = index.and_then(|index| member(document.get_mut("check")?, index));
         let table = table.with_context(|| {
-            format!("{file_name} has no [[check]] `{}` for {}", check.name(), check.clause)
+            let missing =
+                format!("{file_name} has no [[check]] `{}` for {}", check.name(), check.clause);
+            match &check.place {
+                place if place.file == file_name => missing,
+                place => format!("{missing}\nit is declared at {place}; make the change by hand"),
+            }
         })?;
         match amendment {
             Amendment::Add { name, form } => add(table, counter(name.as_deref(), form))?,

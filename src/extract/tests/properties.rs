@@ -88,6 +88,7 @@ fn opening(convention: Convention) -> &'static str {
         Convention::Heading => "## Requirement: A\nIt MUST",
         Convention::Numbered => "1. It MUST",
         Convention::Rfc2119 => "It MUST",
+        Convention::Criterion => "```criterion\nid: A\nstatement: |\n  It MUST",
     }
 }
 
