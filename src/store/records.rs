@@ -23,7 +23,11 @@ impl Filed {
     /// Its record, or nothing if it has just been pruned. What does not decode is `Unreadable`.
     pub fn read(&self) -> anyhow::Result<Option<Record>> {
         let content = read_if_present(&self.path, MAX_RECORD_BYTES)?;
-        Ok(content.map(|content| Record::read(unpadded(&content))))
+        Ok(content.map(|content| match Record::read(unpadded(&content)) {
+            // The last NUL may be the record's own: one signature in 16 ends with it.
+            Record::Unreadable { .. } => Record::read(&content),
+            record => record,
+        }))
     }
 }
 
@@ -111,7 +115,9 @@ fn unpadded(content: &[u8]) -> &[u8] {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::standard::{Fact, Footprint, Input};
+    use crate::standard::{
+        Clause, Fact, Footprint, Input, Kind, Revision, SigningKey, Specification,
+    };
 
     #[test]
     fn a_record_that_is_mostly_text_is_stored_as_binary_and_reads_back() {
@@ -123,6 +129,26 @@ mod tests {
         assert!(writer.put(record.address(), &record).unwrap());
         assert!(!writer.put(record.address(), &record).unwrap());
         assert!(fs::read(&store.list().unwrap()[0].path).unwrap().contains(&0));
+        assert_eq!(store.records().unwrap(), [record]);
+    }
+
+    #[test]
+    fn a_record_whose_only_nul_ends_its_signature_reads_back() {
+        let key = SigningKey::from_bytes(&[7; 32]);
+        let revision = |number: u32| {
+            let clause =
+                Clause::new("S1", Kind::Requirement, format!("{number}{}", " so".repeat(999)));
+            let specification = Specification::new("Intent", vec![clause]).unwrap();
+            Record::from(Revision::sign(specification, &key).unwrap())
+        };
+        let looks_padded = |record: &Record| {
+            let bytes = record.to_bytes();
+            unpadded(&bytes).len() < bytes.len()
+        };
+        let record = (0..999).map(revision).find(looks_padded).unwrap();
+        let dir = tempfile::tempdir().unwrap();
+        let store = Store::of(dir.path());
+        store.writer(|| ()).unwrap().put(record.address(), &record).unwrap();
         assert_eq!(store.records().unwrap(), [record]);
     }
 }
