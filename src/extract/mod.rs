@@ -114,14 +114,9 @@ pub fn extract(documents: &[Document], spec: &SpecConfig) -> Result<Extracted, D
         .collect();
     let intent = spec.intent.as_deref().map(prose::collapse).or(intent.best()).unwrap_or_default();
     problems.extend(validate::problems(&intent, &clauses, spec));
-    Diagnostics::new(sources.clone(), problems).or_ok(Extracted {
-        intent,
-        clauses,
-        convention,
-        scope,
-        criteria,
-        sources,
-    })
+    let documents = sources[usize::from(spec.source.is_some())..].to_vec();
+    let extracted = Extracted { intent, clauses, convention, scope, criteria, sources: documents };
+    Diagnostics::new(sources, problems).or_ok(extracted)
 }
 
 fn parse(document: &Document, convention: Convention) -> Result<(Source, Vec<Block>), Diagnostics> {

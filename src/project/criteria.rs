@@ -1,6 +1,6 @@
 //! Joins the checks that criterion blocks declare to those of `harvest.toml`.
 
-use crate::diagnostic::Diagnostics;
+use crate::diagnostic::{Diagnostic, Diagnostics};
 use crate::extract::Extracted;
 use crate::mapping::{Config, link_evidence, repeated_checks};
 
@@ -13,10 +13,18 @@ pub(super) fn add_to(config: &mut Config, extracted: &Extracted) -> Result<(), D
         extracted.clauses.iter().filter_map(|it| extracted.criteria.get(&it.clause.label));
     config.checks.splice(0..0, criteria.clone().flat_map(|it| it.checks.iter().cloned()));
     config.drafts.splice(0..0, criteria.flat_map(|it| it.drafts.iter().cloned()));
-    Diagnostics::new(extracted.sources.clone(), repeated_checks(&config.checks)).or_ok(())
+    refuse(repeated_checks(&config.checks), config, extracted)
 }
 
 /// Points each judge at the checks that it is shown, once every check is known.
 pub(super) fn link_judges(config: &mut Config, extracted: &Extracted) -> Result<(), Diagnostics> {
-    Diagnostics::new(extracted.sources.clone(), link_evidence(&mut config.checks)).or_ok(())
+    refuse(link_evidence(&mut config.checks), config, extracted)
+}
+
+fn refuse(
+    problems: Vec<Diagnostic>,
+    config: &Config,
+    extracted: &Extracted,
+) -> Result<(), Diagnostics> {
+    Diagnostics::new(extracted.sources.iter().chain([&config.source]).cloned(), problems).or_ok(())
 }

@@ -1,0 +1,2 @@
+name: bench-1
+port: 8040
