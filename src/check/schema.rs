@@ -83,9 +83,10 @@ impl SchemaRule {
             if self.formats {
                 compiler.enable_format_assertions();
             }
-            let added =
-                parts.iter().try_for_each(|(url, it)| compiler.add_resource(url, it.clone()));
-            let url = match added.and_then(|()| compiler.compile(root.as_str(), &mut schemas)) {
+            for (url, part) in &parts {
+                compiler.add_resource(url, part.clone()).map_err(|error| broken(&error))?;
+            }
+            let url = match compiler.compile(root.as_str(), &mut schemas) {
                 Ok(root) => return Ok((schemas, root)),
                 Err(CompileError::LoadUrlError { url, .. }) => url,
                 Err(error) => return Err(broken(&error)),

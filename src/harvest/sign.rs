@@ -82,7 +82,7 @@ impl<'a> Notary<'a> {
                             reason,
                             output,
                             exhibits: stumble.exhibits.clone(),
-                            model: stumble.model.clone(),
+                            model: stumble.model.as_deref().cloned(),
                             ..CheckResult::new(name, stumble.outcome)
                         },
                         setback.transpose()?,
@@ -157,7 +157,7 @@ impl<'a> Notary<'a> {
             reason: Some(stumble.reason.clone()),
             output: stumble.output.clone(),
             exhibits: stumble.exhibits.clone(),
-            model: stumble.model.clone(),
+            model: stumble.model.as_deref().cloned(),
             energy: observed.energy,
             sequence: self.sequence,
             branch: self.branch.clone(),

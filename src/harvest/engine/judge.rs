@@ -99,6 +99,7 @@ impl Session<'_> {
             Opinion::Undecided(why, review) => (undecided(why), review),
         };
         let output = model.as_ref().and_then(|review| review.reason.clone());
+        let model = model.map(Box::new);
         Ok((None, Err(Stumble { output, exhibits, model, ..stumble }), run.trail))
     }
 

@@ -133,7 +133,7 @@ pub struct Stumble {
     /// What it examined or produced.
     pub exhibits: Vec<Exhibit>,
     /// What a judge answered.
-    pub model: Option<ModelReview>,
+    pub model: Option<Box<ModelReview>>,
 }
 
 impl Stumble {
