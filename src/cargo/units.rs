@@ -238,6 +238,11 @@ impl Units {
         !self.makers(output).is_empty()
     }
 
+    /// A name for the output of each unit on record.
+    pub fn outputs(&self) -> BTreeSet<PathBuf> {
+        self.units.keys().cloned().collect()
+    }
+
     /// Everything that went into these outputs.
     pub fn sources_of<'p>(&self, outputs: impl IntoIterator<Item = &'p PathBuf>) -> BTreeSet<Spot> {
         let mut pending: Vec<_> =

@@ -1,6 +1,7 @@
 //! The user's tree as it was at one moment, scratch copies of it, and what a process read in them.
 
 mod digest;
+mod entries;
 mod facts;
 mod places;
 mod plan;

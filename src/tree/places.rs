@@ -130,6 +130,9 @@ impl<'a> Places<'a> {
                 under(fixed, self.snapshot.root()).is_some() && under(path, fixed).is_some()
             };
             if FIXED.iter().any(nested) { Place::Fixed } else { Place::Original(inside) }
+        } else if self.snapshot.layout.outside_packages.iter().any(|package| under(path, package).or(under(package, path)).is_some()) {
+            // Reached by resolving the link that stands for it.
+            Place::Neighbour(path.into())
         } else if FIXED.iter().any(|fixed| under(path, fixed).or(under(fixed, path)).is_some())
             || PROGRAM_FOLDERS
                 .iter()
@@ -172,7 +175,7 @@ impl<'a> Places<'a> {
         {
             let names = real.components().filter(|part| matches!(part, Component::Normal(_)));
             // It may be there already.
-            let _ = super::slot::link(real, &self.mirror.join(names.collect::<PathBuf>()));
+            let _ = super::entries::link(real, &self.mirror.join(names.collect::<PathBuf>()));
         }
     }
 

@@ -3,7 +3,11 @@
 //! Each part is plain blocking code on a thread of its own, and a gate bounds how many child
 //! processes run at once. Findings go by channel to the caller's thread, which tallies them.
 
+mod arms;
 mod baseline;
+mod dependencies;
+mod isolation;
+mod plain;
 mod bench;
 mod gate;
 mod judge;

@@ -4,7 +4,8 @@ use std::sync::{Mutex, mpsc};
 
 use anyhow::anyhow;
 
-use super::baseline::{Baseline, PlainBuild};
+use super::baseline::Baseline;
+use super::plain::PlainBuild;
 use super::bench::Bench;
 use super::gate::lock;
 use super::session::{Halted, Session};

@@ -12,7 +12,8 @@ use std::time::Duration;
 
 use anyhow::{Context, Result};
 
-use super::baseline::{Baseline, PlainBuild};
+use super::baseline::Baseline;
+use super::plain::PlainBuild;
 use super::gate::{Gate, Pass, for_each, lock};
 use super::tally::Finding;
 use super::work::Work;
