@@ -1,16 +1,8 @@
 //! Makes and removes single entries of a copy, without ever passing through a link.
 
-use std::collections::{BTreeMap, BTreeSet, HashSet};
-use std::fs::{self, File};
-use std::io::{self, Write};
-use std::path::{Path, PathBuf};
-use std::time::SystemTime;
-use anyhow::{Context, Result};
-use super::digest::{Stamp, copy_hashed, load_index, save_index};
-use super::plan::{Version, Wanted};
-use super::snapshot::{Snapshot, slashed};
-use super::{Question, Spot};
-use crate::standard::{Address, Fact, Input};
+use std::fs::{self};
+use std::io::{self};
+use std::path::Path;
 
 pub(super) fn link(target: &Path, at: &Path) -> io::Result<()> {
     #[cfg(unix)]
@@ -36,4 +28,3 @@ pub(super) fn remove(path: &Path) -> io::Result<()> {
     fs::read_dir(path)?.try_for_each(|entry| remove(&entry?.path()))?;
     fs::remove_dir(path)
 }
-

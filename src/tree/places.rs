@@ -130,7 +130,13 @@ impl<'a> Places<'a> {
                 under(fixed, self.snapshot.root()).is_some() && under(path, fixed).is_some()
             };
             if FIXED.iter().any(nested) { Place::Fixed } else { Place::Original(inside) }
-        } else if self.snapshot.layout.outside_packages.iter().any(|package| under(path, package).or(under(package, path)).is_some()) {
+        } else if self
+            .snapshot
+            .layout
+            .outside_packages
+            .iter()
+            .any(|package| under(path, package).or(under(package, path)).is_some())
+        {
             // Reached by resolving the link that stands for it.
             Place::Neighbour(path.into())
         } else if FIXED.iter().any(|fixed| under(path, fixed).or(under(fixed, path)).is_some())

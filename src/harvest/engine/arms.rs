@@ -1,27 +1,21 @@
 //! Tries the arms of a switch build, and decides which results a rebuild could not differ from.
 
-use std::collections::{BTreeMap, BTreeSet};
-use std::fs;
-use std::path::PathBuf;
-use std::sync::{Arc, Mutex, mpsc};
 use super::baseline::Baseline;
-use super::plain::PlainBuild;
-use super::bench::{Bench, by_selection};
-use super::gate::{for_each, lock};
-use super::lookup::Binary;
-use super::rebuild::{Rebuild, trail_of};
-use super::session::{Halted, Session};
+use super::bench::Bench;
+use super::gate::lock;
+use super::rebuild::trail_of;
+use super::session::Halted;
 use super::site::{Stage, join};
+use super::switch::Switch;
 use super::tally::Finding;
-use super::{Event, Strategy};
-use crate::cargo::BuildFailure;
 use crate::check::Verdict;
-use crate::counter::{self, Arm, Edit, Weave};
-use crate::mapping::Target;
+use crate::counter::{Arm, Edit, Weave};
 use crate::process::Depth;
 use crate::standard::{CounterOutcome, Method};
-use crate::tree::{Spot, load_index, save_index};
-use super::switch::Switch;
+use crate::tree::Spot;
+use std::fs;
+use std::path::PathBuf;
+use std::sync::Mutex;
 
 /// Woven code that runs in a process which never saw the switch removes this file.
 pub(super) struct Sighted {
@@ -132,5 +126,4 @@ impl<'a> Switch<'_, 'a> {
         }
         Ok(())
     }
-
 }

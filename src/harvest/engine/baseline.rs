@@ -1,29 +1,23 @@
 //! The pass of each check on the user's unmodified source.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::sync::Arc;
 use std::sync::atomic::Ordering::SeqCst;
 use std::time::Duration;
 
-use anyhow::anyhow;
-
-use super::bench::{Bench, by_selection};
 use super::lookup::Binary;
 use super::plain::Located;
 use super::session::{Halted, Session};
 use super::site::{Run, Stage, Trail};
 use super::tally::{Finding, Pass};
-use super::{Event, Strategy, Stumble};
-use crate::cargo::BuildFailure;
-use crate::check::{Approach, Doctests, Listing, Probe, Verdict};
-use crate::mapping::{CheckKind, Target};
+use super::{Strategy, Stumble};
+use crate::check::{Approach, Probe, Verdict};
 use crate::process::{Depth, Limits, physical_memory};
 use crate::standard::CheckOutcome;
-use crate::tree::{Overrides, Slot, Spot, load_index, save_index};
+use crate::tree::Spot;
 
 /// For a check with no `timeout`, on the unmodified source.
 const CHECK_TIME: Duration = Duration::from_secs(60);
-
 
 /// A check that passed on the unmodified source.
 pub(super) struct Baseline {
@@ -51,13 +45,7 @@ impl Baseline {
 
 pub(super) type FirstRuns = (Option<Baseline>, Result<Pass, Stumble>, Trail);
 
-
 impl<'a> Session<'a> {
-
-
-
-
-
     pub(super) fn plain_limits(&self, subject: usize, budget: Option<Duration>) -> Limits {
         Limits {
             time: self.work.subjects[subject].check.timeout.or(budget).unwrap_or(CHECK_TIME),
@@ -100,7 +88,6 @@ impl<'a> Session<'a> {
             Approach::Judged(judge) => self.consult(index, judge),
         }
     }
-
 
     fn first_runs(&self, subject: usize, (probe, binary): Located) -> Result<FirstRuns, Halted> {
         let run =

@@ -12,13 +12,11 @@ use anyhow::{Context, Result, anyhow};
 use super::gate::lock;
 use super::lookup::Binary;
 use super::session::{Halted, Session};
-use crate::cargo::{self, BuildFailure, BuildReport, Builder, Launcher, Selection, Units};
+use crate::cargo::{BuildFailure, BuildReport, Builder, Launcher, Units};
 use crate::check::Listing;
 use crate::mapping::Target;
 use crate::process::{Depth, Limits, Watch};
-use crate::standard::Address;
-use crate::tree::{Overrides, Place, Places, Slot, Spot, load_index, path_from, save_index};
-
+use crate::tree::{Overrides, Place, Places, Slot, Spot, path_from};
 
 /// A target that was built.
 #[derive(Clone, Debug)]
@@ -243,10 +241,6 @@ impl<'a> Session<'a> {
         }
         Ok(!unknown.is_empty())
     }
-
-
-
-
 
     /// Everything that went into these outputs, with the files that configure cargo.
     pub(super) fn sources_of(

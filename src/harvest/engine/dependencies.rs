@@ -1,22 +1,15 @@
 //! Gives every copy the same versions of the dependencies, compiled once.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use super::bench::Bench;
+use super::gate::lock;
+use super::session::{Halted, Session};
+use crate::cargo::{self, Selection};
+use crate::standard::Address;
+use crate::tree::{Overrides, Spot, load_index, path_from, save_index};
+use anyhow::{Context, Result};
+use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, Mutex};
-use std::time::Duration;
-use anyhow::{Context, Result, anyhow};
-use super::gate::lock;
-use super::lookup::Binary;
-use super::session::{Halted, Session};
-use crate::cargo::{self, BuildFailure, BuildReport, Builder, Launcher, Selection, Units};
-use crate::check::Listing;
-use crate::mapping::Target;
-use crate::process::{Depth, Limits, Watch};
-use crate::standard::Address;
-use crate::tree::{Overrides, Place, Places, Slot, Spot, load_index, path_from, save_index};
-use super::bench::Bench;
 
 const LOCK_FILE: &str = "Cargo.lock";
 
@@ -97,5 +90,4 @@ impl Session<'_> {
         }
         Ok(())
     }
-
 }

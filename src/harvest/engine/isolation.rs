@@ -1,23 +1,12 @@
 //! Keeps each run clear of what other runs do to its copy and to the machine.
 
-use std::collections::BTreeSet;
-use std::fs;
-use std::path::{Path, PathBuf};
-use std::process::Command;
-use std::sync::atomic::Ordering::SeqCst;
-use std::sync::{Arc, Mutex, PoisonError};
-use std::time::{Duration, Instant};
-use anyhow::{Context, Result};
-use super::bench::{Bench, Watcher};
 use super::gate::lock;
-use super::lookup::Binary;
 use super::session::{Halted, Session};
-use crate::check::{Observation, Part, Probe, Site, Verdict};
-use crate::counter::{ARM_VARIABLE, ENTERED_VARIABLE};
-use crate::mapping::Target;
-use crate::process::{Accesses, Control, Depth, Finished, Limits, Look, Watch, without_dots};
-use crate::tree::{Place, Reads, Spot, Standing, path_from};
 use super::site::{Run, Stage};
+use crate::check::{Probe, Site, Verdict};
+use anyhow::Result;
+use std::sync::PoisonError;
+use std::sync::atomic::Ordering::SeqCst;
 
 impl<'a> Session<'a> {
     /// Observes a subject once. A run that another may have disturbed is made again, alone.
@@ -68,5 +57,4 @@ impl<'a> Session<'a> {
         let run = self.visit(stage, look)?;
         restore().map(|()| run)
     }
-
 }

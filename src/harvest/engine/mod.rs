@@ -5,13 +5,13 @@
 
 mod arms;
 mod baseline;
-mod dependencies;
-mod isolation;
-mod plain;
 mod bench;
+mod dependencies;
 mod gate;
+mod isolation;
 mod judge;
 mod lookup;
+mod plain;
 mod rebuild;
 mod rules;
 mod session;

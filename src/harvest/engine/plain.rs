@@ -1,22 +1,20 @@
 //! The plain build of the user's unmodified source, and the finding of each test in it.
 
-use std::collections::{BTreeMap, BTreeSet};
-use std::sync::Arc;
-use std::sync::atomic::Ordering::SeqCst;
-use std::time::Duration;
-use anyhow::anyhow;
 use super::bench::{Bench, by_selection};
 use super::lookup::Binary;
 use super::session::{Halted, Session};
-use super::site::{Run, Stage, Trail};
-use super::tally::{Finding, Pass};
-use super::{Event, Strategy, Stumble};
+use super::site::Stage;
+use super::tally::Finding;
+use super::{Event, Stumble};
 use crate::cargo::BuildFailure;
-use crate::check::{Approach, Doctests, Listing, Probe, Verdict};
+use crate::check::{Doctests, Listing, Probe};
 use crate::mapping::{CheckKind, Target};
-use crate::process::{Depth, Limits, physical_memory};
+use crate::process::Depth;
 use crate::standard::CheckOutcome;
-use crate::tree::{Overrides, Slot, Spot, load_index, save_index};
+use crate::tree::{Overrides, Slot, load_index, save_index};
+use anyhow::anyhow;
+use std::collections::{BTreeMap, BTreeSet};
+use std::time::Duration;
 
 const PLAIN_BUILD_TIME: Duration = Duration::from_secs(3_600);
 
@@ -173,7 +171,11 @@ impl<'a> Session<'a> {
         Ok(())
     }
 
-    pub(super) fn locate_test(&self, index: usize, test: &str) -> Result<Result<Located, Stumble>, Halted> {
+    pub(super) fn locate_test(
+        &self,
+        index: usize,
+        test: &str,
+    ) -> Result<Result<Located, Stumble>, Halted> {
         let subject = &self.work.subjects[index];
         let (plain, search, place) =
             (self.plain(subject.lane)?, &subject.search, &subject.check.place);
@@ -190,7 +192,9 @@ impl<'a> Session<'a> {
             });
             let places: String = places.collect();
             let at = format!("{}:{}", place.file, place.line);
-            return Err(self.halt(anyhow!("{at}: the test `{test}` is in several targets; add one of these:{places}")));
+            return Err(self.halt(anyhow!(
+                "{at}: the test `{test}` is in several targets; add one of these:{places}"
+            )));
         }
         if let Some((binary, probe)) = matches.pop() {
             let is_proof = plain.listings[binary].as_ref().is_ok_and(|it| it.is_proof(test));
@@ -243,5 +247,4 @@ impl<'a> Session<'a> {
         };
         Ok(Err(Stumble::new(CheckOutcome::NotRun, format!("there is no test `{test}`{hint}"))))
     }
-
 }

@@ -5,9 +5,9 @@ use std::sync::{Mutex, mpsc};
 use anyhow::anyhow;
 
 use super::baseline::Baseline;
-use super::plain::PlainBuild;
 use super::bench::Bench;
 use super::gate::lock;
+use super::plain::PlainBuild;
 use super::session::{Halted, Session};
 use super::site::{Run, Stage, Trail, join};
 use super::tally::Finding;

@@ -13,8 +13,8 @@ use std::time::Duration;
 use anyhow::{Context, Result};
 
 use super::baseline::Baseline;
-use super::plain::PlainBuild;
 use super::gate::{Gate, Pass, for_each, lock};
+use super::plain::PlainBuild;
 use super::tally::Finding;
 use super::work::Work;
 use super::{Event, Setup};

@@ -14,7 +14,7 @@ use super::bench::{Bench, Watcher};
 use super::gate::lock;
 use super::lookup::Binary;
 use super::session::{Halted, Session};
-use crate::check::{Observation, Part, Probe, Site, Verdict};
+use crate::check::{Observation, Part, Site};
 use crate::counter::{ARM_VARIABLE, ENTERED_VARIABLE};
 use crate::mapping::Target;
 use crate::process::{Accesses, Control, Depth, Finished, Limits, Look, Watch, without_dots};
@@ -241,8 +241,6 @@ impl Site for Visit<'_, '_> {
 }
 
 impl<'a> Session<'a> {
-
-
     pub(super) fn visit<T>(
         &self,
         stage: Stage<'_, 'a>,

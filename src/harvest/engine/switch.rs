@@ -2,32 +2,24 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
-use std::path::PathBuf;
 use std::sync::{Arc, Mutex, mpsc};
 
-use super::baseline::Baseline;
-use super::plain::PlainBuild;
 use super::arms::Sighted;
 use super::bench::{Bench, by_selection};
 use super::gate::{for_each, lock};
 use super::lookup::Binary;
-use super::rebuild::{Rebuild, trail_of};
+use super::plain::PlainBuild;
+use super::rebuild::Rebuild;
 use super::session::{Halted, Session};
-use super::site::{Stage, join};
 use super::tally::Finding;
 use super::{Event, Strategy};
 use crate::cargo::BuildFailure;
-use crate::check::Verdict;
 use crate::counter::{self, Arm, Edit, Weave};
 use crate::mapping::Target;
-use crate::process::Depth;
-use crate::standard::{CounterOutcome, Method};
-use crate::tree::{Spot, load_index, save_index};
+use crate::tree::{load_index, save_index};
 
 /// Arms by number, each with its trials.
 type Arms = BTreeMap<u32, (Arm, Rebuild)>;
-
-
 
 pub(super) struct Switch<'s, 'a> {
     pub session: &'s Session<'a>,
@@ -245,6 +237,4 @@ impl<'a> Switch<'_, 'a> {
         }
         Ok(Ok(()))
     }
-
-
 }

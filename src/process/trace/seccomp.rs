@@ -8,6 +8,7 @@ use std::sync::mpsc;
 
 use libc::sock_filter;
 use rustix::event::{PollFd, PollFlags, poll};
+use rustix::process::Pid;
 
 use super::calls::{self, Call};
 use super::recorder::Recorder;
@@ -52,12 +53,12 @@ fn program(depth: Depth) -> Vec<sock_filter> {
 
 /// To be installed by the thread that starts the command. Dropping it stops the listener.
 pub(in crate::process) struct Filter {
-    handover: mpsc::Sender<Option<OwnedFd>>,
+    handover: mpsc::Sender<Option<(OwnedFd, Pid)>>,
     _running: PipeWriter,
 }
 
 pub(in crate::process) struct Listener {
-    handover: mpsc::Receiver<Option<OwnedFd>>,
+    handover: mpsc::Receiver<Option<(OwnedFd, Pid)>>,
     running: PipeReader,
 }
 
@@ -103,14 +104,14 @@ impl Filter {
         let listener = rustix::thread::set_no_new_privs(true)
             .ok()
             .and_then(|()| install(libc::SECCOMP_FILTER_FLAG_WAIT_KILLABLE_RECV));
-        let _ = self.handover.send(listener);
+        let _ = self.handover.send(listener.map(|listener| (listener, rustix::thread::gettid())));
         self
     }
 }
 
 impl Listener {
     pub(in crate::process) fn serve(self, watch: &dyn Watch, groups: &Groups) -> Option<Trace> {
-        let listener = self.handover.recv().ok()??;
+        let (listener, starter) = self.handover.recv().ok()??;
         let fd = listener.as_raw_fd();
         // SAFETY: the request takes its flags by value. Kernels before 6.6 refuse it harmlessly.
         unsafe { libc::ioctl(fd, SET_FLAGS, 1_u64) };
@@ -130,14 +131,17 @@ impl Listener {
                 }
                 notification
             };
-            let understood = recorder.record(notification.pid, &notification.data);
+            // Our own thread may be paused inside the allocator, so it is answered without allocating.
+            let is_ours = notification.pid == starter.as_raw_nonzero().get() as u32;
+            let understood =
+                is_ours || recorder.record(notification.pid, &notification.data).is_ok();
             let flags = libc::SECCOMP_USER_NOTIF_FLAG_CONTINUE as u32;
             let response =
                 libc::seccomp_notif_resp { id: notification.id, val: 0, error: 0, flags };
             // SAFETY: the kernel only reads the response.
             let went_on = unsafe { libc::ioctl(fd, SEND, &response) } == 0;
             // A caller that was killed meanwhile never made its call.
-            if went_on && understood.is_err() {
+            if went_on && !understood {
                 recorder.give_up();
             }
         }
