@@ -95,7 +95,7 @@ fn for_counter(check: &CheckResult, counter: &CounterRun) -> Advice {
                     "rewrite the edit so that it builds: a failed build shows nothing",
                 ),
                 CounterOutcome::Inapplicable => {
-                    ("does not apply", "make the edit fit today's code")
+                    ("does not apply", "edit the code under test, as it is today")
                 }
                 CounterOutcome::Timeout => {
                     ("went over its limit", "choose an edit that makes the test fail, not hang")
