@@ -5,6 +5,7 @@ use std::num::NonZeroUsize;
 use anyhow::Context;
 use clap::ValueEnum;
 
+use super::baseline::BaselineArgs;
 use super::options::{BarArgs, Output, word};
 use super::shell::Shell;
 use super::{Exit, Invocation};
@@ -44,6 +45,8 @@ pub struct Args {
     bar: BarArgs,
     #[command(flatten)]
     output: Output,
+    #[command(flatten)]
+    baseline: BaselineArgs,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -65,6 +68,7 @@ pub fn run(args: Args, invocation: &mut Invocation) -> anyhow::Result<Exit> {
     let metering = Metering { meter: &meter, required: args.require_energy };
     metering.check(args.jobs)?;
     let signer = invocation.signer()?;
+    let baseline = args.baseline.open(&project, invocation)?;
     let (session, mut scribe) =
         invocation.write(project, &*signer, args.locked || args.shard.is_some())?;
     let named = session.project.select(&args.clauses)?;
@@ -89,9 +93,11 @@ pub fn run(args: Args, invocation: &mut Invocation) -> anyhow::Result<Exit> {
         shim: std::env::current_exe().context("could not find this program's own path")?,
     };
     let shell = &mut invocation.shell;
-    let report = harvest::harvest(&session, &mut scribe, options, &mut |event| show(shell, event))?;
+    let mut report =
+        harvest::harvest(&session, &mut scribe, options, &mut |event| show(shell, event))?;
     // A slow reader of the result must not keep other writers waiting.
     drop(scribe);
+    report.baseline = baseline.map(|baseline| baseline.compare(&session, &report));
     shell.finish_progress();
     shell.step("Sealed", ".joulespec/receipt.cose");
     if let Some(doubt) = meter.doubt() {
@@ -101,7 +107,7 @@ pub fn run(args: Args, invocation: &mut Invocation) -> anyhow::Result<Exit> {
         shell.note(&format!("for such CPUs without a counter, add to harvest.toml:\n{model}"));
     }
     invocation.emit(args.output, &report, Summary(&report))?;
-    Ok(Exit::unless_failed(report.passed))
+    Ok(Exit::unless_failed(report.gate_passed()))
 }
 
 fn show(shell: &mut Shell, event: Event<'_>) {

@@ -5,16 +5,19 @@ use std::path::{Path, PathBuf};
 use serde::Serialize;
 
 use super::options::Output;
-use super::verify::{read, refuse};
+use super::verify::{open_bundle, read, refuse};
 use super::{Exit, Invocation};
 use crate::report::text::{count, row};
-use crate::standard::{Bundle, PublicKey, Signers};
+use crate::standard::{PublicKey, Signers};
 
 #[derive(clap::Args)]
 pub struct Args {
     /// The bundles, as `export` wrote them
     #[arg(value_name = "FILE", required = true)]
     files: Vec<PathBuf>,
+    /// Refuse to change harvest.lock
+    #[arg(long)]
+    locked: bool,
     #[command(flatten)]
     output: Output,
 }
@@ -32,13 +35,13 @@ pub fn run(args: Args, invocation: &Invocation) -> anyhow::Result<Exit> {
     // One bad bundle keeps all of them out.
     let mut bundles = Vec::new();
     for file in &args.files {
-        match open(&read(file)?) {
-            Ok(opened) => bundles.push((file, opened)),
+        match open_bundle(&read(file)?, &Signers::Any) {
+            Ok((bundle, verified)) => bundles.push((file, (bundle, verified.signer))),
             Err(error) => return refuse(invocation, args.output, file, &error),
         }
     }
     let signer = invocation.signer()?;
-    let (session, mut scribe) = invocation.write(project, &*signer, false)?;
+    let (session, mut scribe) = invocation.write(project, &*signer, args.locked)?;
     let context = session.context(session.project.bar());
     let (mut imported, mut text) = (Vec::new(), String::new());
     for (file, (bundle, sealer)) in bundles {
@@ -58,14 +61,4 @@ pub fn run(args: Args, invocation: &Invocation) -> anyhow::Result<Exit> {
     }
     invocation.emit(args.output, &serde_json::json!({"imported": imported}), text)?;
     Ok(Exit::PASSED)
-}
-
-fn open(bytes: &[u8]) -> anyhow::Result<(Bundle, PublicKey)> {
-    anyhow::ensure!(
-        Bundle::looks_like(bytes),
-        "it is not a bundle; `cargo joulespec export` writes one"
-    );
-    let bundle = Bundle::from_bytes(bytes)?;
-    let sealer = bundle.verify(&Signers::Any)?.signer;
-    Ok((bundle, sealer))
 }

@@ -3,6 +3,7 @@
 //! A command is a file with an `Args` and a `run`, and a line in each of the two lists below.
 
 mod accept;
+mod baseline;
 mod completions;
 mod confirm;
 mod cross_check;
@@ -19,6 +20,7 @@ mod meter;
 mod options;
 mod packet;
 mod prune;
+mod report;
 mod shell;
 mod status;
 mod suggest;
@@ -71,6 +73,8 @@ enum Command {
     Review(testify::ReviewArgs),
     /// Run and meter a command, and sign it as work
     Work(work::Args),
+    /// Write the result as HTML, Markdown or JUnit, or for GitHub or a coding agent
+    Report(report::Args),
     /// Write the evidence and a receipt to one file
     Export(export::Args),
     /// Take in the records of other parties' bundles
@@ -105,6 +109,7 @@ impl Command {
             Self::Cite(args) => testify::cite(args, invocation),
             Self::Review(args) => testify::review(args, invocation),
             Self::Work(args) => work::run(args, invocation),
+            Self::Report(args) => report::run(args, invocation),
             Self::Export(args) => export::run(args, invocation),
             Self::Import(args) => import::run(args, invocation),
             Self::Verify(args) => verify::run(args, invocation),
@@ -146,7 +151,7 @@ pub fn main() -> ExitCode {
             Some(diagnostics) => invocation.shell.diagnostics(diagnostics),
             None => invocation.shell.error(&format!("{error:#}")),
         }
-        Exit::COULD_NOT_RUN
+        if error.is::<verify::Unverified>() { Exit::FAILED } else { Exit::COULD_NOT_RUN }
     });
     // Only Windows has statuses that do not fit.
     u8::try_from(status).map_or_else(|_| std::process::exit(status), ExitCode::from)

@@ -12,24 +12,39 @@ use crate::project::Home;
 use crate::report::Report;
 use crate::report::terminal::{Conformance, Summary};
 use crate::report::text::row;
-use crate::standard::{Bundle, MAX_BUNDLE_BYTES, PublicKey, Receipt, Signers};
+use crate::standard::{Bundle, MAX_BUNDLE_BYTES, PublicKey, Receipt, Signers, VerifiedBundle};
 use crate::store;
 
 #[derive(clap::Args)]
 pub struct Args {
     /// A bundle or a receipt
     file: PathBuf,
-    /// A key that may have sealed it [default: `[trust] keys` in harvest.toml]
-    #[arg(long = "signer", value_name = "ed25519:HEX")]
-    signers: Vec<PublicKey>,
-    /// Check integrity alone, whoever sealed it
-    #[arg(long, conflicts_with = "signers")]
-    any_signer: bool,
+    #[command(flatten)]
+    signers: SignerArgs,
     /// Also exit with 1 if it is genuine but does not conform
     #[arg(long)]
     conformant: bool,
     #[command(flatten)]
     output: Output,
+}
+
+/// Whose seal a file must carry.
+#[derive(clap::Args)]
+pub struct SignerArgs {
+    /// A key that may have sealed the bundle [default: `[trust] keys` in harvest.toml]
+    #[arg(long = "signer", value_name = "ed25519:HEX")]
+    pub signers: Vec<PublicKey>,
+    /// Check the bundle's integrity alone, whoever sealed it
+    #[arg(long, conflicts_with = "signers")]
+    pub any_signer: bool,
+}
+
+/// A bundle that a command was to rely on does not verify, which is exit status 1.
+#[derive(Debug, thiserror::Error)]
+#[error("{file} does not verify: {why}")]
+pub struct Unverified {
+    pub file: String,
+    pub why: String,
 }
 
 #[derive(Serialize)]
@@ -43,21 +58,16 @@ struct Genuine {
 #[derive(Serialize)]
 #[serde(tag = "kind", rename_all = "kebab-case")]
 enum Content {
-    Bundle(Report),
-    Receipt(Receipt),
+    Bundle(Box<Report>),
+    Receipt(Box<Receipt>),
 }
 
 pub fn run(args: Args, invocation: &Invocation) -> anyhow::Result<Exit> {
-    let signers = accepted_signers(&args, invocation)?;
+    let signers = accepted_signers(&args.signers, invocation)?;
     let genuine = match check(&read(&args.file)?, &signers) {
         Ok(genuine) => genuine,
         Err(error) => return refuse(invocation, args.output, &args.file, &error),
     };
-    if args.any_signer {
-        invocation
-            .shell
-            .warn("the signer was not checked: anybody can make a key and seal with it");
-    }
     let (conformant, what, findings) = match &genuine.content {
         Content::Bundle(report) => (
             report.conformant,
@@ -66,7 +76,7 @@ pub fn run(args: Args, invocation: &Invocation) -> anyhow::Result<Exit> {
         ),
         Content::Receipt(receipt) => {
             let Receipt { conformant, grade, attestation, bar, ref scope, spec, artifact, .. } =
-                *receipt;
+                **receipt;
             let verdict = Conformance { conformant, grade, attestation, bar, scope };
             let about =
                 row("Revision", &spec.to_string()) + &row("Artifact", &artifact.to_string());
@@ -78,8 +88,14 @@ pub fn run(args: Args, invocation: &Invocation) -> anyhow::Result<Exit> {
     Ok(Exit::unless_failed(conformant || !args.conformant))
 }
 
-fn accepted_signers(args: &Args, invocation: &Invocation) -> anyhow::Result<Signers> {
+pub(super) fn accepted_signers(
+    args: &SignerArgs,
+    invocation: &Invocation,
+) -> anyhow::Result<Signers> {
     if args.any_signer {
+        invocation
+            .shell
+            .warn("the signer was not checked: anybody can make a key and seal with it");
         return Ok(Signers::Any);
     }
     let mut keys = args.signers.iter().copied().collect::<std::collections::BTreeSet<_>>();
@@ -100,14 +116,27 @@ fn accepted_signers(args: &Args, invocation: &Invocation) -> anyhow::Result<Sign
 
 fn check(bytes: &[u8], signers: &Signers) -> anyhow::Result<Genuine> {
     let (signer, content) = if Bundle::looks_like(bytes) {
-        let bundle = Bundle::from_bytes(bytes)?;
-        let verified = bundle.verify(signers)?;
-        (verified.signer, Content::Bundle(Report::derive(&bundle.inputs, &verified.verdict)))
+        let (bundle, verified) = open_bundle(bytes, signers)?;
+        (verified.signer, Content::Bundle(Report::derive(&bundle.inputs, &verified.verdict).into()))
     } else {
         let verified = Receipt::verify(bytes, signers)?;
-        (verified.signer(), Content::Receipt(verified.receipt().clone()))
+        (verified.signer(), Content::Receipt(verified.receipt().clone().into()))
     };
     Ok(Genuine { verified: true, signer, content })
+}
+
+/// A bundle, if these bytes are one and it verifies.
+pub(super) fn open_bundle(
+    bytes: &[u8],
+    signers: &Signers,
+) -> anyhow::Result<(Bundle, VerifiedBundle)> {
+    anyhow::ensure!(
+        Bundle::looks_like(bytes),
+        "it is not a bundle; `cargo joulespec export` writes one"
+    );
+    let bundle = Bundle::from_bytes(bytes)?;
+    let verified = bundle.verify(signers)?;
+    Ok((bundle, verified))
 }
 
 /// A bundle's or receipt's bytes, up to the size at which either is refused.

@@ -17,8 +17,12 @@ pub struct Head {
 
 /// Reads `HEAD` of the repository around `dir`. Starting git would cost more than the evaluation.
 pub fn head(dir: &Path) -> Head {
-    let top = dir.ancestors().find(|dir| dir.join(".git").exists());
-    top.and_then(read_head).unwrap_or_default()
+    top(dir).and_then(read_head).unwrap_or_default()
+}
+
+/// The root of the repository around `dir`.
+pub fn top(dir: &Path) -> Option<&Path> {
+    dir.ancestors().find(|dir| dir.join(".git").exists())
 }
 
 fn read_head(top: &Path) -> Option<Head> {

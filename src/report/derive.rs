@@ -64,6 +64,7 @@ impl Report {
             shelved: None,
             keys: keys(inputs, verdict),
             energy: EnergyResult { cost: verdict.cost.clone(), ..EnergyResult::default() },
+            baseline: None,
         };
         report.conclude(&Gate::All);
         report
@@ -85,6 +86,7 @@ impl Report {
                 && clause.checks.iter().all(CheckResult::did_its_part)
                 && (!clause.kind.is_owed()
                     || self.bar.is_reached_by(clause.grade, clause.attestation));
+            clause.verdict = super::Answer::of(clause, flag.is_some());
             (clause.reason, clause.next) = advice::for_clause(clause, self.bar, flag);
         }
         self.passed = self.clauses.iter().all(|clause| clause.passed || clause.unselected)
@@ -125,6 +127,7 @@ impl ClauseResult {
             anchor: clause.anchor,
             stale: clause.stale.len(),
             passed: false,
+            verdict: None,
             unselected: false,
             reason: String::new(),
             next: None,

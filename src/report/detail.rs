@@ -15,7 +15,8 @@ pub struct Detail<'a>(pub &'a Report);
 impl Display for Detail<'_> {
     fn fmt(&self, out: &mut Formatter<'_>) -> fmt::Result {
         let mut selected = self.0.clauses.iter().filter(|clause| !clause.unselected);
-        selected.try_for_each(|selected| clause(out, self.0, selected))
+        selected.try_for_each(|selected| clause(out, self.0, selected))?;
+        self.0.baseline.iter().try_for_each(|comparison| write!(out, "\n{comparison}"))
     }
 }
 

@@ -3,18 +3,31 @@
 //! A format is a function of a [`Report`], which comes from a project or from a bundle alone.
 
 mod advice;
+pub mod agent;
+mod answer;
+pub mod baseline;
 mod derive;
 pub mod detail;
 pub mod drift;
+mod facts;
+mod findings;
+pub mod github;
+pub mod html;
+pub mod junit;
+pub mod markdown;
+mod markup;
 mod model;
+mod publication;
 pub mod terminal;
 pub mod text;
 
+pub use answer::Answer;
 pub use derive::Gate;
 pub use model::{
     CheckResult, ClauseResult, EnergyResult, FlagResult, Keys, Location, Report, StaleWitness,
     WitnessResult,
 };
+pub use publication::{Link, Origin, Publication};
 
 /// Indented JSON with a final newline, which neither a terminal nor a CI runner takes for commands.
 pub fn json(value: &impl serde::Serialize) -> serde_json::Result<String> {
@@ -30,6 +43,9 @@ pub fn json(value: &impl serde::Serialize) -> serde_json::Result<String> {
     }
     Ok(safe + "\n")
 }
+
+#[cfg(test)]
+mod format_tests;
 
 #[cfg(test)]
 mod tests {

@@ -54,6 +54,9 @@ pub struct Report {
     /// The energy account.
     #[serde(skip_serializing_if = "EnergyResult::is_empty")]
     pub energy: EnergyResult,
+    /// How it compares with an earlier bundle, which has no bearing on the fields above.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub baseline: Option<super::baseline::Comparison>,
 }
 
 /// What is known of one clause.
@@ -89,6 +92,9 @@ pub struct ClauseResult {
     pub stale: usize,
     /// It reaches the bar, raises no flag, and its checks and counter-artifacts all did their part.
     pub passed: bool,
+    /// What its checks said, whatever the bar. Absent for a non-goal that raises no flag.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub verdict: Option<super::Answer>,
     /// The command was asked about other clauses.
     #[serde(skip_serializing_if = "Not::not")]
     pub unselected: bool,

@@ -50,7 +50,8 @@ impl Display for Summary<'_> {
         writeln!(out, "; {passed} of {} in order", count(clauses.len(), noun))?;
         set_aside(out, report)?;
         keys(out, report)?;
-        energy(out, report)
+        energy(out, report)?;
+        report.baseline.iter().try_for_each(|comparison| write!(out, "\n{comparison}"))
     }
 }
 

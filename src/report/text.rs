@@ -24,18 +24,23 @@ const ADDED: Style = AnsiColor::Green.on_default();
 
 /// Text on one line that neither a terminal nor a CI runner takes for a command.
 pub fn inert(text: &str) -> String {
+    defused(&visible(text))
+}
+
+/// Text on one line, with what cannot be seen or would reorder its neighbours spelled out.
+pub fn visible(text: &str) -> String {
     let mut safe = String::with_capacity(text.len());
     for character in text.chars() {
         match character {
             '\n' | '\t' => safe.push(' '),
-            '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}' => {
+            '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{fffe}' | '\u{ffff}' => {
                 safe.extend(character.escape_unicode());
             }
             _ if character.is_control() => safe.extend(character.escape_default()),
             _ => safe.push(character),
         }
     }
-    defused(&safe)
+    safe
 }
 
 /// Breaks what a CI runner would obey: `##[…]` anywhere in a line, and `::…` at its start.
@@ -72,8 +77,8 @@ pub fn quoted(text: &str, indent: usize, limit: usize, is_diff: bool) -> String 
     block
 }
 
-/// The change from one wording to another, as `[-old-]{+new+}`, in colour if asked.
-pub fn word_diff(old: &str, new: &str, coloured: bool) -> String {
+/// The runs of words that two wordings share, and those that only one of them has.
+pub fn word_runs(old: &str, new: &str) -> Vec<(ChangeTag, String)> {
     let mut runs: Vec<(ChangeTag, String)> = Vec::new();
     for change in TextDiff::from_words(old, new).iter_all_changes() {
         match runs.last_mut() {
@@ -81,13 +86,18 @@ pub fn word_diff(old: &str, new: &str, coloured: bool) -> String {
             _ => runs.push((change.tag(), change.value().to_owned())),
         }
     }
+    runs
+}
+
+/// The change from one wording to another, as `[-old-]{+new+}`, in colour if asked.
+pub fn word_diff(old: &str, new: &str, coloured: bool) -> String {
     let (removed, added) = if coloured { (REMOVED, ADDED) } else { Default::default() };
     let mark = |(tag, words): (ChangeTag, String)| match tag {
         ChangeTag::Equal => words,
         ChangeTag::Delete => format!("{removed}[-{words}-]{removed:#}"),
         ChangeTag::Insert => format!("{added}{{+{words}+}}{added:#}"),
     };
-    runs.into_iter().map(mark).collect()
+    word_runs(old, new).into_iter().map(mark).collect()
 }
 
 /// An energy figure with its provenance, and no more digits than that supports.
@@ -117,6 +127,17 @@ pub fn row(heading: &str, text: &str) -> String {
 /// A number and its noun, such as `2 checks`.
 pub fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}
+
+/// The first `most` characters of a text, and a mark if there were more.
+pub fn clipped(text: &str, most: usize) -> String {
+    text.char_indices().nth(most).map_or(text.to_owned(), |(end, _)| format!("{}…", &text[..end]))
+}
+
+/// A text's pieces, each with whether it stood between a pair of backticks.
+pub fn code_spans(text: &str) -> impl Iterator<Item = (bool, &str)> {
+    let paired = text.matches('`').count().is_multiple_of(2) && !text.contains("``");
+    [false, true].into_iter().cycle().zip(text.split(move |mark| paired && mark == '`'))
 }
 
 /// A word as an argument that a shell passes on unchanged.

@@ -1,6 +1,7 @@
 //! End-to-end tests: the real binary on tiny projects, with a file per topic.
 #![cfg(feature = "cli")]
 
+mod baseline;
 mod behaviour;
 mod cases;
 mod crashes;
@@ -18,6 +19,7 @@ mod outcomes;
 mod packets;
 mod parties;
 mod project;
+mod reports;
 mod revisions;
 mod rules;
 mod seals;
