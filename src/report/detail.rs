@@ -2,7 +2,7 @@
 
 use std::fmt::{self, Display, Formatter};
 
-use super::terminal::{Standing, next_step, rewording};
+use super::terminal::{Standing, answer, next_step, rewording};
 use super::text::{self, BAD, DIM, GOOD, NAME, WEAK, inert, quoted};
 use super::{CheckResult, ClauseResult, Report, advice};
 use crate::standard::{CheckOutcome, CounterOutcome, CounterRun, Proof};
@@ -56,7 +56,7 @@ fn clause(out: &mut Formatter<'_>, report: &Report, clause: &ClauseResult) -> fm
     {
         row(out, "Flag", &format!("{}: {}", flag.flag.kind, flag.message))?;
     }
-    writeln!(out, "\n{} {}", Standing(clause), inert(&clause.reason))?;
+    writeln!(out, "\n{} {}{}", Standing(clause), answer(report, clause), inert(&clause.reason))?;
     next_step(out, INDENT, clause.next.as_deref())
 }
 

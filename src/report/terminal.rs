@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 use std::fmt::{self, Display, Formatter};
 
 use super::text::{self, BAD, DIM, GOOD, HINT, NAME, WEAK, count, inert, quoted};
-use super::{ClauseResult, Report};
+use super::{Answer, ClauseResult, Report};
+use crate::extract::Convention;
 use crate::standard::{
     Attestation, Bar, Clause, CounterOutcome, Energy, Grade, PARTS_PER_MILLION, Provenance, Scope,
 };
@@ -28,7 +29,8 @@ impl Display for Summary<'_> {
         let mut last_excerpt = String::new();
         for clause in &clauses {
             let (label, reason) = (inert(&clause.label), inert(&clause.reason));
-            writeln!(out, "{} {NAME}{label:width$}{NAME:#}  {reason}", Standing(clause))?;
+            let (standing, answer) = (Standing(clause), answer(report, clause));
+            writeln!(out, "{standing} {answer}{NAME}{label:width$}{NAME:#}  {reason}")?;
             // One broken build is the same failure under every clause.
             let excerpt = excerpt(clause);
             if excerpt != last_excerpt {
@@ -53,6 +55,20 @@ impl Display for Summary<'_> {
         energy(out, report)?;
         report.baseline.iter().try_for_each(|comparison| write!(out, "\n{comparison}"))
     }
+}
+
+/// A criterion's pass, fail or unverifiable, as a column. Other clauses go by their grade alone.
+pub(super) fn answer(report: &Report, clause: &ClauseResult) -> String {
+    if report.convention.as_ref().is_none_or(|it| it.name != Convention::Criterion.name()) {
+        return String::new();
+    }
+    let style = match clause.verdict {
+        Some(Answer::Pass) => GOOD,
+        Some(Answer::Fail) => BAD,
+        Some(Answer::Unverifiable) | None => WEAK,
+    };
+    let word = clause.verdict.map(|answer| answer.to_string()).unwrap_or_default();
+    format!("{style}{word:12}{style:#} ")
 }
 
 /// A clause's grade and attestation, in a column twelve wide.

@@ -47,7 +47,9 @@ fn checks_stop_at_the_first_failure_and_no_checks_is_no_pass() {
     let result = project.json(&["harvest"], 1);
     let (first, second) = (clause(&result, "A1"), clause(&result, "A2"));
     assert_eq!([&first["grade"], &first["priority"], &first["means"]], ["E3", "must", "grep"]);
+    assert_eq!([&first["verdict"], &second["verdict"]], ["pass", "unverifiable"]);
     assert_eq!((second.get("grade"), &second["passed"]), (None, &false.into()));
+    project.run(&["status"]).exits(1).says("E3 pass").says("no grade unverifiable A2");
 
     project.remove("LICENSE");
     for command in [&["harvest"][..], &["status"], &["harvest", "--fresh"]] {
@@ -55,6 +57,7 @@ fn checks_stop_at_the_first_failure_and_no_checks_is_no_pass() {
         assert_eq!(outcomes(&result, "A1"), ["failed", "skipped"], "{command:?}");
         assert_eq!(clause(&result, "A1").get("grade"), None);
     }
+    project.run(&["status", "A1"]).exits(1).says("no grade fail");
 }
 
 #[test]
