@@ -145,6 +145,9 @@ impl Builder<'_> {
                     env::join_paths(env::split_paths(value).filter(|folder| *folder != self.shims))
                         .map(|path| (name, path)),
                 );
+            } else if name == "LD_LIBRARY_PATH" {
+                let kept = env::split_paths(value).filter(|folder| !self.holds_no_library(folder));
+                command.envs(env::join_paths(kept).map(|path| (name, path)));
             } else if !ours.iter().any(|ours| name == ours)
                 && env::var_os(name).as_ref() != Some(value)
             {
@@ -247,6 +250,15 @@ impl Builder<'_> {
         } else if self.environment.drops_wrapper {
             command.env("RUSTC_WRAPPER", "");
         }
+    }
+
+    /// The loader probes some twenty paths in each folder, and every probe is observed.
+    fn holds_no_library(&self, folder: &Path) -> bool {
+        let mut names =
+            folder.read_dir().into_iter().flatten().flatten().map(|entry| entry.file_name());
+        folder.starts_with(&self.target_dir)
+            && !folder.ends_with("deps")
+            && !names.any(|name| name.to_string_lossy().contains(".so"))
     }
 
     /// The counterpart of a path in the user's tree.

@@ -183,7 +183,7 @@ impl Supervisor {
         self.watchdog.mark(&mut command);
 
         let groups = Groups { leaders: Mutex::default(), watchdog: &self.watchdog };
-        let (filter, listener) = trace::prepare()?;
+        let (filter, listener) = trace::prepare();
         let (sender, news) = mpsc::channel();
         let started = Instant::now();
         let (ended, wall, over, trace) = thread::scope(|scope| {

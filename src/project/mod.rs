@@ -19,6 +19,7 @@ mod stock;
 
 use std::collections::{BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
 
 use anyhow::{Context, bail, ensure};
 
@@ -49,6 +50,7 @@ pub struct Home {
     pub dir: PathBuf,
     /// The folder in which cargo is asked for the workspace.
     cargo_dir: PathBuf,
+    workspace: OnceLock<Workspace>,
 }
 
 impl Home {
@@ -69,7 +71,11 @@ impl Home {
         Ok(dir.map(|dir| {
             let in_a_crate = dir.ancestors().any(|dir| dir.join("Cargo.toml").is_file());
             let cargo_dir = if in_a_crate && manifest_path.is_none() { dir } else { &start };
-            Self { dir: dir.to_owned(), cargo_dir: cargo_dir.to_owned() }
+            Self {
+                dir: dir.to_owned(),
+                cargo_dir: cargo_dir.to_owned(),
+                workspace: OnceLock::new(),
+            }
         }))
     }
 
@@ -107,9 +113,13 @@ impl Home {
         crate::store::replace(&behind_links, amended.as_bytes())
     }
 
-    /// Asks cargo for the workspace.
+    /// Asks cargo for the workspace, the first time.
     pub fn workspace(&self) -> anyhow::Result<Workspace> {
-        Workspace::locate(&self.cargo_dir)
+        if let Some(known) = self.workspace.get() {
+            return Ok(known.clone());
+        }
+        let located = Workspace::locate(&self.cargo_dir)?;
+        Ok(self.workspace.get_or_init(|| located).clone())
     }
 }
 

@@ -70,7 +70,7 @@ pub struct Setup<'a> {
     pub project_dir: &'a Path,
     /// How counter-artifacts are put in place.
     pub strategy: Strategy,
-    /// How many steps run at once. When absent: one under a counter, else one a core.
+    /// How many steps run at once. When absent: one under a counter, else one more than the cores.
     pub jobs: Option<NonZeroUsize>,
     /// A program whose `main` starts with [`crate::process::init`].
     pub shim: PathBuf,

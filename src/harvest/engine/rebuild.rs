@@ -28,7 +28,12 @@ const MOST_WORKERS: usize = 4;
 
 impl<'a> Session<'a> {
     pub(super) fn rebuild_workers(&self) -> usize {
-        if self.setup.strategy == Strategy::Survey { 1 } else { self.jobs.min(MOST_WORKERS) }
+        let cores = std::thread::available_parallelism().map_or(1, usize::from);
+        if self.setup.strategy == Strategy::Survey {
+            1
+        } else {
+            self.jobs.min(cores).min(MOST_WORKERS)
+        }
     }
 
     pub(super) fn serve_rebuilds(

@@ -103,7 +103,9 @@ impl<'a> Session<'a> {
         };
         prepare().with_context(cannot_write)?;
         let cores = thread::available_parallelism().ok().filter(|_| !setup.meter.reads_a_counter());
-        let jobs = setup.jobs.or(cores).map_or(1, NonZeroUsize::get);
+        // A short step leaves its core idle between handovers, which one more step fills.
+        let jobs =
+            setup.jobs.or(cores.map(|cores| cores.saturating_add(1))).map_or(1, NonZeroUsize::get);
         Ok(Self {
             setup,
             work,

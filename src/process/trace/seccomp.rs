@@ -2,12 +2,11 @@
 
 #![allow(unsafe_code)]
 
-use std::io::{self, PipeReader, PipeWriter};
+use std::io;
 use std::os::fd::{AsRawFd, FromRawFd, OwnedFd};
 use std::sync::mpsc;
 
 use libc::sock_filter;
-use rustix::event::{PollFd, PollFlags, poll};
 use rustix::process::Pid;
 
 use super::calls::{self, Call};
@@ -54,33 +53,37 @@ fn program(depth: Depth) -> Vec<sock_filter> {
 /// To be installed by the thread that starts the command. Dropping it stops the listener.
 pub(in crate::process) struct Filter {
     handover: mpsc::Sender<Option<(OwnedFd, Pid)>>,
-    _running: PipeWriter,
+    installed: bool,
 }
 
 pub(in crate::process) struct Listener {
     handover: mpsc::Receiver<Option<(OwnedFd, Pid)>>,
-    running: PipeReader,
 }
 
-pub(in crate::process) fn prepare() -> io::Result<(Filter, Listener)> {
+pub(in crate::process) fn prepare() -> (Filter, Listener) {
     let (sender, receiver) = mpsc::channel();
-    let (reader, writer) = io::pipe()?;
-    Ok((
-        Filter { handover: sender, _running: writer },
-        Listener { handover: receiver, running: reader },
-    ))
+    (Filter { handover: sender, installed: false }, Listener { handover: receiver })
 }
 
-/// Tries the filter on a thread that then ends.
+/// Tries the filter, with nobody listening, on a thread that then ends.
 pub(in crate::process) fn is_available() -> bool {
-    let Ok((filter, listener)) = prepare() else { return false };
-    let _ = std::thread::spawn(|| drop(filter.install(Depth::Changes))).join();
-    matches!(listener.handover.try_recv(), Ok(Some(_)))
+    let (filter, _) = prepare();
+    std::thread::spawn(|| filter.install(Depth::Changes).installed).join().unwrap_or(false)
+}
+
+impl Drop for Filter {
+    /// Wakes the listener with a call that is paused at every depth, so that it never has to poll.
+    fn drop(&mut self) {
+        if self.installed {
+            // SAFETY: the call takes two numbers, and refuses these.
+            unsafe { libc::setpgid(-1, -1) };
+        }
+    }
 }
 
 impl Filter {
     /// Where the kernel refuses, as under another listener, the command runs unobserved.
-    pub(in crate::process) fn install(self, depth: Depth) -> Self {
+    pub(in crate::process) fn install(mut self, depth: Depth) -> Self {
         let mut steps = program(depth);
         let program = libc::sock_fprog { len: steps.len() as u16, filter: steps.as_mut_ptr() };
         let install = |flags: libc::c_ulong| {
@@ -104,6 +107,7 @@ impl Filter {
         let listener = rustix::thread::set_no_new_privs(true)
             .ok()
             .and_then(|()| install(libc::SECCOMP_FILTER_FLAG_WAIT_KILLABLE_RECV));
+        self.installed = listener.is_some();
         let _ = self.handover.send(listener.map(|listener| (listener, rustix::thread::gettid())));
         self
     }
@@ -117,17 +121,15 @@ impl Listener {
         unsafe { libc::ioctl(fd, SET_FLAGS, 1_u64) };
         let mut recorder = Recorder::new(watch, groups);
         loop {
-            let mut ready =
-                [PollFd::new(&listener, PollFlags::IN), PollFd::new(&self.running, PollFlags::IN)];
-            rustix::io::retry_on_intr(|| poll(&mut ready, None)).ok()?;
-            if !ready[1].revents().is_empty() || !ready[0].revents().contains(PollFlags::IN) {
-                return recorder.finish();
-            }
             // SAFETY: the kernel demands a zeroed notification, and fills in exactly that type.
             let notification = unsafe {
                 let mut notification: libc::seccomp_notif = std::mem::zeroed();
                 if libc::ioctl(fd, libc::SECCOMP_IOCTL_NOTIF_RECV, &mut notification) < 0 {
-                    continue;
+                    // The caller was killed meanwhile, or a signal came to us.
+                    match io::Error::last_os_error().kind() {
+                        io::ErrorKind::NotFound | io::ErrorKind::Interrupted => continue,
+                        _ => return None,
+                    }
                 }
                 notification
             };
@@ -143,6 +145,9 @@ impl Listener {
             // A caller that was killed meanwhile never made its call.
             if went_on && !understood {
                 recorder.give_up();
+            }
+            if is_ours && libc::c_long::from(notification.data.nr) == libc::SYS_setpgid {
+                return recorder.finish();
             }
         }
     }

@@ -6,8 +6,8 @@ use crate::process::supervisor::Groups;
 pub(in crate::process) struct Filter;
 pub(in crate::process) struct Listener;
 
-pub(in crate::process) fn prepare() -> std::io::Result<(Filter, Listener)> {
-    Ok((Filter, Listener))
+pub(in crate::process) fn prepare() -> (Filter, Listener) {
+    (Filter, Listener)
 }
 
 pub(in crate::process) fn is_available() -> bool {
