@@ -27,7 +27,7 @@ pub struct Args {
     /// How counter-artifacts are built
     #[arg(long, default_value = "auto")]
     strategy: Strategy,
-    /// How many steps run at once [default: one a core, or one where energy is measured]
+    /// How many steps run at once [default: the cores plus one, or one where energy is measured]
     #[arg(short, long, value_name = "N")]
     jobs: Option<NonZeroUsize>,
     /// Run the Kth of N parts of the clauses; implies --locked

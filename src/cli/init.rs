@@ -1,4 +1,4 @@
-//! `init`: finds or drafts a specification, and writes `harvest.toml`.
+//! `init`: gives a crate its first `harvest.toml`, and a drafted specification if it has none.
 
 use std::path::PathBuf;
 

@@ -1,4 +1,4 @@
-//! `harvest.toml`: which check stands for which clause, and which edits it must notice.
+//! `harvest.toml`: the checks of each clause, and the counter-artifacts of each check.
 
 mod amend;
 mod attributes;

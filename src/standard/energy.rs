@@ -9,7 +9,7 @@ spelled! {
     pub enum Provenance {
         /// CPU time at a default wattage.
         Guessed = "guessed",
-        /// CPU time under a declared model, or a reading divided among overlapping steps.
+        /// Computed from a declared wattage, or one step's share of a reading that covers several.
         Modelled = "modelled",
         /// A counter read while nothing else of ours ran.
         Measured = "measured",

@@ -6,7 +6,7 @@ use super::{Address, Revision};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Kinship {
-    /// This revision, or an ancestor along the signed parent chain.
+    /// Today's revision, or one that its signed parents lead back to.
     Ours,
     /// A revision on record that shares an ancestor or an obligation with ours.
     OtherBranch,
