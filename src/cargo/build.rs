@@ -9,7 +9,7 @@ use std::process::Command;
 use cargo_config2::PathAndArgs;
 use serde::Serialize;
 
-use super::{Environment, Workspace};
+use super::{Environment, Libraries, Workspace};
 use crate::mapping::Target;
 use crate::process::shim::{Launch, NEXT_WRAPPER_VARIABLE, Shim};
 
@@ -126,7 +126,7 @@ impl Builder<'_> {
     }
 
     /// Starts a test binary as cargo would have, without what was set for the build's sake.
-    pub fn launcher(&self, launch: &Launch) -> Launcher {
+    pub fn launcher(&self, launch: &Launch, libraries: &Libraries) -> Launcher {
         let mut command = match &self.environment.runner {
             Some(PathAndArgs { path, args, .. }) => {
                 let mut command =
@@ -146,7 +146,7 @@ impl Builder<'_> {
                         .map(|path| (name, path)),
                 );
             } else if name == "LD_LIBRARY_PATH" {
-                let kept = env::split_paths(value).filter(|folder| !self.holds_no_library(folder));
+                let kept = env::split_paths(value).filter(|folder| libraries.may_be_in(folder));
                 command.envs(env::join_paths(kept).map(|path| (name, path)));
             } else if !ours.iter().any(|ours| name == ours)
                 && env::var_os(name).as_ref() != Some(value)
@@ -250,15 +250,6 @@ impl Builder<'_> {
         } else if self.environment.drops_wrapper {
             command.env("RUSTC_WRAPPER", "");
         }
-    }
-
-    /// The loader probes some twenty paths in each folder, and every probe is observed.
-    fn holds_no_library(&self, folder: &Path) -> bool {
-        let mut names =
-            folder.read_dir().into_iter().flatten().flatten().map(|entry| entry.file_name());
-        folder.starts_with(&self.target_dir)
-            && !folder.ends_with("deps")
-            && !names.any(|name| name.to_string_lossy().contains(".so"))
     }
 
     /// The counterpart of a path in the user's tree.

@@ -3,6 +3,7 @@
 mod build;
 mod environment;
 mod forget;
+mod libraries;
 mod outcome;
 mod seed;
 mod units;
@@ -11,6 +12,7 @@ mod workspace;
 pub use build::{Builder, Launcher, Selection};
 pub use environment::Environment;
 pub use forget::forget_local_builds;
+pub use libraries::Libraries;
 pub use outcome::{BuildFailure, BuildReport, CompileError, LocalArtifact};
 pub use seed::seed;
 pub use units::Units;

@@ -39,7 +39,7 @@ fn a_virtual_workspace_with_a_macro_a_build_script_and_a_program() {
         ("core/Cargo.toml", &package("core_", "")),
         ("core/src/lib.rs", &format!("#![no_std]\n#![forbid(unsafe_code)]\n{DOUBLE}")),
         ("macros/Cargo.toml", &package("macros", "[lib]\nproc-macro = true\n")),
-        ("macros/src/lib.rs", answer),
+        ("macros/src/lib.rs", &format!("{answer}\n#[test] fn links_the_standard_library() {{}}")),
         ("tables/Cargo.toml", &package("tables", "")),
         ("tables/src/lib.rs", "pub fn size() -> u32 { 7 }\n"),
     ]);
@@ -50,6 +50,7 @@ fn a_virtual_workspace_with_a_macro_a_build_script_and_a_program() {
             .is("killed")
             .by("switch"),
         case("expands").edit_in("macros/src/lib.rs", "42", "43").is("killed").by("rebuild"),
+        case("links_the_standard_library").with("package = \"macros\""),
         case("is_generated").edit_in("tables/src/lib.rs", "7", "8").is("killed").by("rebuild"),
     ]);
 }

@@ -12,7 +12,7 @@ use anyhow::{Context, Result, anyhow};
 use super::gate::lock;
 use super::lookup::Binary;
 use super::session::{Halted, Session};
-use crate::cargo::{BuildFailure, BuildReport, Builder, Launcher, Units};
+use crate::cargo::{BuildFailure, BuildReport, Builder, Launcher, Libraries, Units};
 use crate::check::Listing;
 use crate::mapping::Target;
 use crate::process::{Depth, Limits, Watch};
@@ -164,6 +164,7 @@ impl<'a> Session<'a> {
                 Some(failure) => return Ok(Err(failure)),
                 None => {}
             }
+            let libraries = Libraries::of(&report, bench.places.target_dir());
             for binary in group {
                 let built = if binary.target == Target::Doc {
                     Built {
@@ -171,7 +172,7 @@ impl<'a> Session<'a> {
                         listing: Some(Listing::read(&report.text)),
                     }
                 } else if let Some(launch) = report.launches.get(&binary.target) {
-                    Built { launcher: bench.builder.launcher(launch), listing: None }
+                    Built { launcher: bench.builder.launcher(launch, &libraries), listing: None }
                 } else {
                     return Ok(Err(BuildFailure::Refused(format!(
                         "cargo built no test binary for {binary}"
