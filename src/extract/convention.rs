@@ -54,7 +54,7 @@ impl Convention {
     pub const fn shape(self) -> &'static str {
         match self {
             Self::Labelled => {
-                "a list item that opens with a bold label holding a digit: `- **S1** It MUST …`"
+                "a list item led by a label in bold, with a digit in it: `- **S1** It MUST …`"
             }
             Self::Marker => "a paragraph that opens with a marker: `r[slug.length]`",
             Self::Heading => "a section under a heading such as `### Requirement: Short slugs`",

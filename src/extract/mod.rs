@@ -10,6 +10,7 @@ mod labelled;
 mod level;
 mod markdown;
 mod marker;
+mod nearly;
 mod numbered;
 mod outline;
 mod pages;
@@ -85,6 +86,7 @@ pub fn extract(documents: &[Document], spec: &SpecConfig) -> Result<Extracted, D
             _ => (convention.find(&blocks), Vec::new()),
         };
         problems.extend(mistakes);
+        problems.extend(nearly::misses(convention, &source, &blocks, &found));
         intent.consider(&blocks, &found);
         for mut found in found {
             if prefix_labels {
@@ -125,8 +127,11 @@ fn parse(document: &Document, convention: Convention) -> Result<(Source, Vec<Blo
         let remedy = "split it, and list the parts in `path`";
         return Err(Diagnostics::too_large(path, LARGEST_DOCUMENT, remedy));
     }
-    let source = Source::new(path, text);
-    match convention.parse(document) {
+    // The Markdown parser misses a lone carriage return inside a fence.
+    let text =
+        text.split("\r\n").map(|run| run.replace('\r', "\n")).collect::<Vec<_>>().join("\r\n");
+    let source = Source::new(path, &text);
+    match convention.parse(&Document { path: path.clone(), text }) {
         Ok(blocks) => Ok((source, blocks)),
         Err(TooDeep(span)) => {
             let message = format!("blocks nest more than {DEEPEST_NESTING} deep");

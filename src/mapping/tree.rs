@@ -61,9 +61,12 @@ impl Node {
     pub fn from_toml(source: &Source) -> Result<Self, Diagnostic> {
         let document = toml_edit::Document::parse(source.text()).map_err(|error| {
             let place = source.place(error.span().unwrap_or_default());
-            Diagnostic::new(format!("invalid TOML: {}", error.message().trim_end()), place).remedy(
-                "correct the syntax; a string needs quotes, and 'single quotes' keep backslashes",
-            )
+            let line = source.text().lines().nth(place.line - 1).unwrap_or_default();
+            let remedy = match line.chars().find(|c| !c.is_ascii() && c.is_whitespace() || "“”‘’".contains(*c)) {
+                Some(odd) => format!("the line holds U+{:04X}; use an ordinary space or quote", odd as u32),
+                None => "correct the syntax; a string needs quotes, and 'single quotes' keep backslashes".into(),
+            };
+            Diagnostic::new(format!("invalid TOML: {}", error.message().trim_end()), place).remedy(remedy)
         })?;
         Ok(Self { span: 0..0, value: table(document.as_table(), source.text()) })
     }

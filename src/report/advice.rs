@@ -71,7 +71,8 @@ fn for_check(clause: &ClauseResult, check: &CheckResult) -> Advice {
         CheckOutcome::Skipped => ("was skipped", "fix the check before it".to_owned()),
         CheckOutcome::Pending | CheckOutcome::Passed => {
             let why = check.reason.clone().or_else(|| staleness(clause));
-            let reason = because(format!("`{}` has no result for today's code", check.name), &why);
+            let reason =
+                because(format!("`{}` has no result that applies today", check.name), &why);
             return (reason, Some("run `cargo joulespec harvest`".to_owned()));
         }
     };
