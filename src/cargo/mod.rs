@@ -3,6 +3,7 @@
 mod build;
 mod environment;
 mod forget;
+mod leftovers;
 mod libraries;
 mod outcome;
 mod seed;
@@ -12,6 +13,7 @@ mod workspace;
 pub use build::{Builder, Launcher, Selection};
 pub use environment::Environment;
 pub use forget::forget_local_builds;
+pub use leftovers::clear_leftovers;
 pub use libraries::Libraries;
 pub use outcome::{BuildFailure, BuildReport, CompileError, LocalArtifact};
 pub use seed::seed;

@@ -233,6 +233,12 @@ impl Units {
         self.units.values().all(|unit| unit.package.is_none())
     }
 
+    /// Whether this is the plain name under which cargo offers a program.
+    pub fn offers(&self, output: &Path) -> bool {
+        !self.units.contains_key(output)
+            && self.makers(output).iter().any(|key| self.is_program(key))
+    }
+
     /// Whether the making of this output was observed.
     pub fn knows(&self, output: &Path) -> bool {
         !self.makers(output).is_empty()

@@ -1,7 +1,6 @@
 //! What is true of a path in a snapshot, and the artifact state that follows.
 
 use std::collections::{BTreeSet, HashSet};
-use std::ffi::OsString;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -155,7 +154,7 @@ impl Snapshot {
             (None, _) => {
                 let (folder, entry) =
                     path.ancestors().find_map(|folder| self.entries.get_key_value(folder))?;
-                let Entry::Directory(names) = entry else { return None };
+                let Entry::Directory(names, _) = entry else { return None };
                 let std::path::Component::Normal(name) =
                     path.strip_prefix(folder).ok()?.components().next()?
                 else {
@@ -202,7 +201,7 @@ impl Snapshot {
         match (input.fact, self.entries.get(path)) {
             (Fact::Missing, _) => true,
             (Fact::Directory, _) => self.checked_out.contains(path),
-            (Fact::Listing(_), Some(Entry::Directory(names))) => {
+            (Fact::Listing(_), Some(Entry::Directory(names, _))) => {
                 self.checked_out.contains(path)
                     && names.iter().all(|name| is_checked_out(&path.join(name)))
             }
@@ -249,7 +248,7 @@ impl Snapshot {
     /// The topmost git-ignored paths.
     pub(super) fn ignored(&self) -> impl Iterator<Item = PathBuf> {
         let folders = self.entries.iter().filter_map(|(path, entry)| match entry {
-            Entry::Directory(names) => Some(names.iter().map(|name| path.join(name))),
+            Entry::Directory(names, _) => Some(names.iter().map(|name| path.join(name))),
             Entry::File { .. } | Entry::Link(_) => None,
         });
         folders.flatten().filter(|path| !self.entries.contains_key(path))
@@ -258,14 +257,9 @@ impl Snapshot {
 
 fn fact_of(entry: &Entry, question: Question) -> Fact {
     match entry {
-        Entry::Directory(names) if question == Question::Listing => Fact::Listing(listing(names)),
+        &Entry::Directory(_, listing) if question == Question::Listing => Fact::Listing(listing),
         _ => entry.fact().unwrap_or(Fact::Directory),
     }
-}
-
-fn listing(names: &[OsString]) -> Address {
-    let names: Vec<_> = names.iter().map(|name| name.as_encoded_bytes()).collect();
-    Address::of_bytes(&names.join(&b'/'))
 }
 
 fn head_commit(folder: &Path) -> Fact {

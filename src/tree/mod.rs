@@ -8,6 +8,7 @@ mod plan;
 mod slot;
 mod snapshot;
 mod standing;
+mod walk;
 
 pub use digest::{load_index, save_index};
 pub use facts::{Question, Spot, Unsteady};

@@ -175,6 +175,31 @@ impl<'a> Places<'a> {
         }
     }
 
+    /// Puts something private in place of each link on the way to a path that is about to change.
+    pub fn detach(&self, path: &Path) -> std::io::Result<()> {
+        let steps: Vec<_> =
+            path.ancestors().take_while(|step| under(step, &self.mirror).is_some()).collect();
+        for step in steps.into_iter().rev().filter(|step| step.is_symlink()) {
+            let real = dunce::canonicalize(step)?;
+            if real.starts_with(self.snapshot.scratch()) {
+                continue;
+            } else if real.is_file() {
+                fs::remove_file(step)?;
+                fs::copy(real, step)?;
+            } else if real.is_dir() {
+                fs::remove_file(step)?;
+                fs::create_dir(step)?;
+                let entries = fs::read_dir(real)?.flatten();
+                for entry in
+                    entries.filter(|entry| !self.snapshot.layout.secrets.contains(&entry.path()))
+                {
+                    super::entries::link(&entry.path(), &step.join(entry.file_name()))?;
+                }
+            }
+        }
+        Ok(())
+    }
+
     fn link_neighbour(&self, real: &Path) {
         if real.symlink_metadata().is_ok()
             && !self.snapshot.layout.secrets.iter().any(|secret| secret == real)

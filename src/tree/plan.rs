@@ -50,7 +50,7 @@ impl Snapshot {
                         Wanted::File { version: Version::Content(content), executable }
                     }
                     Entry::Link(target) => Wanted::Link(target.clone()),
-                    Entry::Directory(_) => Wanted::Directory,
+                    Entry::Directory(..) => Wanted::Directory,
                 };
                 (path.clone(), wanted)
             });
@@ -61,7 +61,7 @@ impl Snapshot {
                 .map(|folder| folder.join(".git"))
                 .filter(|git| self.root().join(git).exists())
                 .collect();
-            wanted.extend(repositories.into_iter().map(|git| (git, Wanted::InPlace)));
+            wanted.extend(repositories.into_iter().flat_map(|git| self.repository(git)));
             for top in self.ignored() {
                 wanted.extend(
                     self.small_ignored(&top).unwrap_or_else(|| vec![(top, Wanted::InPlace)]),
@@ -69,6 +69,25 @@ impl Snapshot {
             }
             Plan { wanted }
         })
+    }
+
+    /// Git rewrites the index even when it only looks, and refuses a `HEAD` that is a link.
+    /// The rest is linked: it is large, and the configuration may hold tokens.
+    fn repository(&self, git: PathBuf) -> Vec<(PathBuf, Wanted)> {
+        let Ok(entries) = fs::read_dir(self.root().join(&git)) else {
+            return vec![(git, Wanted::InPlace)];
+        };
+        let entries = entries.flatten().map(|entry| {
+            let name = entry.file_name();
+            let own = entry
+                .metadata()
+                .ok()
+                .filter(|it| it.is_file() && (name == "HEAD" || name == "index"));
+            let copy =
+                |it| Wanted::File { version: Version::Stamped(Stamp::of(&it)), executable: false };
+            (git.join(name), own.map_or(Wanted::InPlace, copy))
+        });
+        entries.chain([(git.clone(), Wanted::Directory)]).collect()
     }
 
     fn small_ignored(&self, top: &Path) -> Option<Vec<(PathBuf, Wanted)>> {

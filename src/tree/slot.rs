@@ -61,7 +61,7 @@ impl<'a> Slot<'a> {
             folders,
         };
         slot.index = load_index(&slot.folder().join("files.json"));
-        slot.unlink_neighbours();
+        slot.clear_neighbours(|_| true);
         for folder in [&slot.root, &slot.target_dir()] {
             fs::create_dir_all(folder)
                 .with_context(|| format!("cannot create {}", folder.display()))?;
@@ -103,6 +103,7 @@ impl<'a> Slot<'a> {
 
     /// Undoes what a run did to the copy, and returns the paths that changed.
     pub fn restore(&mut self) -> Result<Vec<PathBuf>> {
+        self.clear_neighbours(|path| !path.is_symlink());
         let survey = self.survey();
         let mut changed = survey.unwanted;
         for path in &changed {
@@ -320,12 +321,14 @@ impl<'a> Slot<'a> {
         format!("cannot write {}", self.root.join(path).display())
     }
 
-    /// Removes whatever stands beside the copy and beside the folders above it.
-    fn unlink_neighbours(&self) {
+    /// Removes what is chosen of the things beside the copy and beside the folders above it.
+    fn clear_neighbours(&self, chosen: fn(&Path) -> bool) {
         let mirror = self.snapshot.mirror(&self.name);
         for step in self.root.ancestors().take_while(|step| *step != mirror) {
             let neighbours = step.parent().into_iter().flat_map(fs::read_dir).flatten().flatten();
-            for neighbour in neighbours.map(|entry| entry.path()).filter(|path| path != step) {
+            for neighbour in
+                neighbours.map(|entry| entry.path()).filter(|path| path != step && chosen(path))
+            {
                 let _ = remove(&neighbour);
             }
         }
@@ -335,7 +338,7 @@ impl<'a> Slot<'a> {
 impl Drop for Slot<'_> {
     /// Leaves no link that would lead a backup or an indexer out of the target directory.
     fn drop(&mut self) {
-        self.unlink_neighbours();
+        self.clear_neighbours(|_| true);
         let in_place =
             self.snapshot.plan().wanted.iter().filter(|(_, wanted)| **wanted == Wanted::InPlace);
         for (path, _) in in_place {

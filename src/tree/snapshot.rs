@@ -5,14 +5,14 @@ use std::ffi::OsString;
 use std::fs;
 use std::io;
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, OnceLock, PoisonError, mpsc};
+use std::sync::{Mutex, OnceLock, PoisonError};
 use std::time::SystemTime;
 
-use anyhow::{Context, Result};
-use ignore::{DirEntry, WalkBuilder, WalkState};
+use anyhow::Result;
 
 use super::digest::{Digests, is_executable};
 use super::plan::Plan;
+use super::walk::walk;
 use crate::standard::{Address, Fact, Input, State};
 
 /// Where things are. All paths are absolute.
@@ -54,8 +54,8 @@ pub(super) enum Entry {
         executable: bool,
     },
     Link(PathBuf),
-    /// With the sorted names in it, git-ignored ones included.
-    Directory(Vec<OsString>),
+    /// With the sorted names in it, git-ignored ones included, and the address of its listing.
+    Directory(Vec<OsString>, Address),
 }
 
 /// The workspace at one moment.
@@ -196,7 +196,7 @@ impl Entry {
             Self::File { content, executable: true } => Some(Fact::Executable(*content)),
             Self::File { content, executable: false } => Some(Fact::File(*content)),
             Self::Link(target) => Some(Fact::Link(Address::of_bytes(slashed(target).as_bytes()))),
-            Self::Directory(_) => None,
+            Self::Directory(..) => None,
         }
     }
 
@@ -215,7 +215,12 @@ impl Entry {
         } else if metadata.is_symlink() {
             Some(Self::Link(fs::read_link(path)?))
         } else if metadata.is_dir() {
-            Some(Self::Directory(names_in(path, layout)?))
+            let kinds = kinds_in(path, layout)?;
+            let lines = kinds
+                .iter()
+                .flat_map(|(name, kind)| [name.as_encoded_bytes(), b"/", kind.as_bytes()]);
+            let listing = Address::of_bytes(&lines.collect::<Vec<_>>().concat());
+            Some(Self::Directory(kinds.into_iter().map(|(name, _)| name).collect(), listing))
         } else {
             None
         })
@@ -223,11 +228,26 @@ impl Entry {
 }
 
 pub(super) fn names_in(folder: &Path, layout: &Layout) -> io::Result<Vec<OsString>> {
+    Ok(kinds_in(folder, layout)?.into_iter().map(|(name, _)| name).collect())
+}
+
+/// A listing tells a file from a folder or a link without a further look.
+fn kinds_in(folder: &Path, layout: &Layout) -> io::Result<Vec<(OsString, &'static str)>> {
     let mut names = Vec::new();
     for entry in fs::read_dir(folder)? {
         let entry = entry?;
         if !layout.hides(&entry.path()) {
-            names.push(entry.file_name());
+            let kind = entry.file_type()?;
+            names.push((
+                entry.file_name(),
+                if kind.is_dir() {
+                    "d"
+                } else if kind.is_symlink() {
+                    "l"
+                } else {
+                    "f"
+                },
+            ));
         }
     }
     names.sort_unstable();
@@ -238,50 +258,4 @@ pub(super) fn names_in(folder: &Path, layout: &Layout) -> io::Result<Vec<OsStrin
 pub(super) fn slashed(path: &Path) -> String {
     let text = path.components().collect::<PathBuf>().to_string_lossy().into_owned();
     if cfg!(windows) { text.replace('\\', "/") } else { text }
-}
-
-fn walk(layout: &Layout, digests: &Digests) -> Result<HashMap<PathBuf, Entry>> {
-    let in_git = layout.root.ancestors().any(|folder| folder.join(".git").exists());
-    let mut walker = WalkBuilder::new(&layout.root);
-    walker.hidden(false).ignore(false).parents(in_git).require_git(in_git).git_global(in_git);
-    let (sender, found) = mpsc::channel();
-    walker.current_dir(&layout.root).build_parallel().run(|| {
-        Box::new(|entry: Result<DirEntry, ignore::Error>| {
-            // What cannot be walked is treated as git-ignored: looked at only if something reads it.
-            let Some(entry) =
-                entry.ok().filter(|entry| entry.depth() == 0 || !layout.hides(entry.path()))
-            else {
-                return WalkState::Skip;
-            };
-            let path = entry.path();
-            let metadata = fs::symlink_metadata(path);
-            match metadata.and_then(|metadata| Entry::read(path, layout, digests, &metadata)) {
-                Ok(Some(Entry::Directory(names)))
-                    if entry.depth() > 0 && names.iter().any(|name| name == "CACHEDIR.TAG") =>
-                {
-                    return WalkState::Skip;
-                }
-                Ok(Some(entry)) => {
-                    drop(sender.send(Ok((
-                        path.strip_prefix(&layout.root).unwrap_or(path).to_owned(),
-                        entry,
-                    ))))
-                }
-                Err(error)
-                    if !matches!(
-                        error.kind(),
-                        io::ErrorKind::NotFound | io::ErrorKind::PermissionDenied
-                    ) =>
-                {
-                    drop(sender.send(
-                        Err(error).with_context(|| format!("cannot read {}", path.display())),
-                    ));
-                }
-                Ok(None) | Err(_) => return WalkState::Skip,
-            }
-            WalkState::Continue
-        })
-    });
-    drop(sender);
-    found.into_iter().collect()
 }

@@ -32,7 +32,7 @@ impl Snapshot {
         };
         let (folder, name) = (Path::new(path).parent(), Path::new(path).file_name());
         let is_listed = match (folder.and_then(|folder| self.entries.get(folder)), name) {
-            (Some(Entry::Directory(names)), Some(name)) => {
+            (Some(Entry::Directory(names, _)), Some(name)) => {
                 names.binary_search(&name.into()).is_ok()
             }
             _ => false,

@@ -147,3 +147,51 @@ fn no_secret_and_no_approving_setting_reaches_a_test() {
     )
     .exits(0);
 }
+
+#[test]
+fn what_one_edit_leaves_in_the_target_folder_kills_no_other() {
+    let library = r#"pub const CHECKED: u32 = 1;
+pub const IDLE: u32 = 3;
+#[test] fn works_in_target() {
+    std::fs::create_dir("target/work").unwrap();
+    assert_eq!(CHECKED, 1);
+    std::fs::remove_dir("target/work").unwrap();
+}"#;
+    let project = Project::new(&[("src/lib.rs", library)]);
+    project.settles(&[case("works_in_target").edit("= 1", "= 2").is("killed")]);
+    project.settles(&[case("works_in_target").edit("= 3", "= 4").is("survived")]);
+}
+
+#[test]
+fn a_program_that_another_check_had_built_earns_no_kill_and_no_later_pass() {
+    let library = r#"pub const IDLE: u32 = 3;
+#[test] fn runs_it() { assert!(std::process::Command::new("target/debug/tiny").status().unwrap().success()); }"#;
+    let project = Project::new(&[
+        ("src/lib.rs", library),
+        ("src/main.rs", "fn main() {}"),
+        ("tests/api.rs", "#[test] fn builds_it() {}"),
+    ]);
+    project.settles(&[case("builds_it"), case("runs_it").edit("= 3", "= 4").is("not-run")]);
+    project.write("src/main.rs", "fn main() { std::process::exit(1) }");
+    assert_eq!(crate::cases::check(&project.json(&["harvest", "C1"], 1), 1)["outcome"], "failed");
+}
+
+#[test]
+fn no_edit_and_no_git_command_writes_through_a_link_to_the_users_files() {
+    let library = r#"pub fn save(dry: bool, path: &str) { if !dry { std::fs::write(path, "lost").unwrap() } }
+#[test] fn keeps() {
+    save(true, "../beside/data.txt");
+    assert_eq!(std::fs::read_to_string("../beside/data.txt").unwrap(), "kept");
+}"#;
+    let script = r#"fn main() { assert!(std::process::Command::new("git").args(["describe", "--always", "--dirty"]).status().unwrap().success()); }"#;
+    let project = Project::new(&[
+        ("src/lib.rs", library),
+        ("build.rs", script),
+        ("../beside/data.txt", "kept"),
+    ]);
+    project.commit();
+    let index = fs::read(project.path(".git/index")).unwrap();
+    project.settles_both_ways(&[case("keeps").edit("if !dry", "if dry").is("killed")]);
+    assert_eq!(project.read("../beside/data.txt"), "kept");
+    assert_eq!(fs::read(project.path(".git/index")).unwrap(), index);
+}

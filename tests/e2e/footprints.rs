@@ -117,3 +117,13 @@ fn where_reads_cannot_be_observed_any_edit_costs_the_evidence() {
         inner.remove(path);
     }
 }
+
+#[test]
+fn a_users_own_ignore_rules_do_not_move_the_state_of_a_commit() {
+    let project = Project::conforming();
+    project.write(".editor/settings.json", "{}");
+    project.commit();
+    let clone = project.clone_repository();
+    clone.write("../config/git/ignore", ".editor/\n");
+    assert_eq!(project.json(&["status"], 1)["artifact"], clone.json(&["status"], 1)["artifact"]);
+}

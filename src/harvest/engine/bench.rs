@@ -12,7 +12,7 @@ use anyhow::{Context, Result, anyhow};
 use super::gate::lock;
 use super::lookup::Binary;
 use super::session::{Halted, Session};
-use crate::cargo::{BuildFailure, BuildReport, Builder, Launcher, Libraries, Units};
+use crate::cargo::{self, BuildFailure, BuildReport, Builder, Launcher, Libraries, Units};
 use crate::check::Listing;
 use crate::mapping::Target;
 use crate::process::{Depth, Limits, Watch};
@@ -68,8 +68,10 @@ impl Watch for Watcher<'_, '_> {
     }
 
     fn will_change(&self, path: &Path) {
-        if matches!(self.bench.places.of(path), Place::Copy(_)) {
+        if matches!(self.bench.places.of(path), Place::Copy(_) | Place::Neighbour(_)) {
             self.bench.dirty.store(true, Ordering::SeqCst);
+            // Where the way cannot be followed, neither can the write.
+            let _ = self.bench.places.detach(path);
         }
     }
 
@@ -118,7 +120,7 @@ impl<'a> Session<'a> {
         self.pin_resolution(&mut overrides);
         let mut slot = lock(&bench.slot);
         let changed = slot.sync(overrides).map_err(|error| self.halt(error))?;
-        let _ = fs::remove_dir_all(slot.target_dir().join("tmp"));
+        cargo::clear_leftovers(&slot.target_dir());
         let _ = fs::create_dir(slot.target_dir().join("tmp"));
         // Unobserved, any macro or build script may have read any file.
         if bench.units.knows_no_package()

@@ -198,6 +198,19 @@ impl<'a> Session<'a> {
                     &control,
                 );
                 run.outcome = CounterOutcome::Flaky;
+            } else if let Some(program) = control.programs.iter().find(|program| {
+                binary.is_some() && !bench.places.target_dir().join(program).exists()
+            }) {
+                // The plain copy has it only because another check's target was built there.
+                let reason = format!(
+                    "the check runs target/{}, which its own target does not build; \
+                     make it an integration test of that program's package",
+                    program.display()
+                );
+                run = CounterRun {
+                    reason: Some(reason),
+                    ..CounterRun::new("", CounterOutcome::NotRun)
+                };
             }
         }
         Ok((run, trail))

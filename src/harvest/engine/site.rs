@@ -68,6 +68,8 @@ pub(super) struct Run<T = Observation> {
     /// The files that are part of the check itself, from the workspace root.
     pub means: BTreeSet<String>,
     pub entered: bool,
+    /// The programs that it used under the plain names that cargo offers, from the target directory.
+    pub programs: Vec<PathBuf>,
     pub wall: Duration,
     pub peak_memory: u64,
     pub wrote_copy: bool,
@@ -106,7 +108,7 @@ impl Notes {
         self.shared.extend(accesses.used_sockets.then(|| "sockets".into()));
         for path in &accesses.changed {
             match bench.places.of(path) {
-                Place::Copy(_) => self.wrote_copy = true,
+                Place::Copy(_) | Place::Neighbour(_) => self.wrote_copy = true,
                 _ => drop(self.shared.insert(path.clone())),
             }
         }
@@ -281,11 +283,27 @@ impl<'a> Session<'a> {
             ..
         } = notes;
         exposed.extend(shared);
+        let is_offered = |output: &&PathBuf| {
+            !output.iter().any(|part| part == "deps" || part == "build")
+                && bench.units.offers(output)
+        };
+        let programs = reads.outputs.iter().filter(is_offered).cloned().collect();
         let (opened, compiled) = (self.intern(reads.spots), self.sources_of(bench, reads.outputs));
         // A target that shows no sources ran somewhere that we cannot see.
         let observed =
             bench.observed && !unobserved && (stage.binary.is_none() || !compiled.is_empty());
         let trail = observed.then(|| vec![compiled, opened.clone()]);
-        Ok(Run { seen, trail, opened, means, entered, wall, peak_memory, wrote_copy, exposed })
+        Ok(Run {
+            seen,
+            trail,
+            opened,
+            means,
+            entered,
+            programs,
+            wall,
+            peak_memory,
+            wrote_copy,
+            exposed,
+        })
     }
 }
