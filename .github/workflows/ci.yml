@@ -29,6 +29,16 @@ jobs:
           restore-keys: ci-${{ runner.os }}-
       - run: .ci/run
 
+  minimum-rust:
+    runs-on: ubuntu-latest
+    timeout-minutes: 20
+    steps:
+      - uses: actions/checkout@v6
+        with:
+          persist-credentials: false
+      - run: rustup toolchain install 1.89 --profile minimal
+      - run: cargo +1.89 check --locked
+
   builds:
     strategy:
       fail-fast: false
