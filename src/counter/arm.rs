@@ -1,15 +1,16 @@
 //! Decides whether an edit can be one arm of a switch in the function that it changes.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use sha2::{Digest, Sha256};
 
 use super::Edit;
 use super::body::{self, MacroChanges};
-use super::constant::{ConstCalls, Located};
 use super::edit::{Splice, spliced};
 use super::items::Function;
 use super::outline::{Entry, Outline, Role, lock};
+use super::part::Part;
 
 /// Why an edit has to be built by itself.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -32,8 +33,8 @@ pub enum NeedsRebuild {
     /// The edited body is not a block of its own.
     #[error("the edited body does not parse as a block")]
     NotABlock,
-    /// The function may be evaluated at compile time.
-    #[error("a constant may call the function")]
+    /// Only on Unix can a switch stand in one.
+    #[error("the function is `const`")]
     Constant,
     /// The function's return type is inferred from its body.
     #[error("the function returns `impl Trait`")]
@@ -54,8 +55,8 @@ pub struct Arm {
     pub(super) function: Arc<Function>,
     pub(super) splices: Vec<Splice>,
     pub(super) macros: MacroChanges,
-    /// The functions that must lose their `const`.
-    pub(super) demoted: Vec<Located>,
+    /// What it replaces, if that is less than the whole body.
+    pub(super) part: Option<Part>,
 }
 
 impl Arm {
@@ -71,8 +72,13 @@ impl Arm {
         !self.macros.in_a_statement && self.function.forwarding.is_none()
     }
 
-    pub(super) fn edited_body(&self, source: &[u8]) -> Vec<u8> {
-        spliced(source, self.function.body.clone(), &self.splices)
+    /// The bytes of the original that it stands for.
+    pub(super) fn replaced(&self) -> &Range<usize> {
+        self.part.as_ref().map_or(&self.function.body, |part| &part.bytes)
+    }
+
+    pub(super) fn edited(&self, source: &[u8]) -> Vec<u8> {
+        spliced(source, self.replaced().clone(), &self.splices)
     }
 }
 
@@ -89,6 +95,9 @@ impl Outline<'_> {
         if let Some(obstacle) = &function.obstacle {
             return Err(obstacle.clone());
         }
+        if function.is_const && !cfg!(unix) {
+            return Err(NeedsRebuild::Constant);
+        }
 
         let [original, edited] =
             [&[], splices].map(|splices| spliced(&source, function.body.clone(), splices));
@@ -96,7 +105,8 @@ impl Outline<'_> {
         if function.forwarding.is_some() && (macros.added || macros.removed) {
             return Err(NeedsRebuild::OpaqueReturn);
         }
-        let demoted = self.demoted(file, function).ok_or(NeedsRebuild::Constant)?;
+        let keeps_macros = !macros.added && !macros.removed;
+        let part = keeps_macros.then(|| function.part_for(&source, splices)).flatten();
         let number = self.number(file, function, &edited);
         Ok(Arm {
             number,
@@ -104,21 +114,8 @@ impl Outline<'_> {
             function: Arc::clone(function),
             splices: splices.to_vec(),
             macros,
-            demoted,
+            part,
         })
-    }
-
-    /// The functions that must lose their `const` for `function` to hold a switch; `None` if one cannot.
-    fn demoted(&self, file: &str, function: &Arc<Function>) -> Option<Vec<Located>> {
-        if function.const_at.is_none() {
-            return Some(Vec::new());
-        }
-        let calls = self.const_calls.get_or_init(|| ConstCalls::new(self));
-        let demoted = calls.callers((file.to_owned(), Arc::clone(function)))?;
-        demoted
-            .iter()
-            .all(|(file, it)| it.obstacle.is_none() && self.check_weavable(file).is_ok())
-            .then_some(demoted)
     }
 
     pub(super) fn check_weavable(&self, file: &str) -> Result<(), NeedsRebuild> {

@@ -13,7 +13,7 @@ const MAX_PARSED_DEPTH: usize = 48;
 const MAX_PARSED_TOKENS: usize = 2000;
 
 /// Macros that are known to expand to no item that is visible outside their block.
-const PLAIN_MACROS: [&str; 43] = [
+pub(super) const PLAIN_MACROS: [&str; 43] = [
     "assert",
     "assert_eq",
     "assert_ne",
@@ -109,7 +109,8 @@ pub(super) fn compare(
             }
         }
     }
-    if parses(&after, &edited) == Some(false) && parses(&before, &original) != Some(false) {
+    // A syntax error in one arm would hide the errors of all others for a whole build.
+    if matches!(parse_block(&edited), Some(Err(_))) && !matches!(parse_block(&original), Some(Err(_))) {
         return Err(NeedsRebuild::NotABlock);
     }
     Ok(MacroChanges {
@@ -121,8 +122,9 @@ pub(super) fn compare(
     })
 }
 
-/// A syntax error in one arm would hide the errors of all others for a whole build.
-fn parses(tokens: &Tokens, block: &[u8]) -> Option<bool> {
+/// Absent past the bounds. The spans in the result mean nothing.
+pub(super) fn parse_block(block: &[u8]) -> Option<syn::Result<syn::Block>> {
+    let tokens = Tokens::new(block);
     let (mut depth, mut at_open) = (0, Vec::new());
     for at in 0..tokens.len() {
         match tokens.text(at) {
@@ -140,10 +142,10 @@ fn parses(tokens: &Tokens, block: &[u8]) -> Option<bool> {
             return None;
         }
     }
-    let parses = str::from_utf8(block).is_ok_and(|text| syn::parse_str::<syn::Block>(text).is_ok());
+    let parsed = syn::parse_str(&String::from_utf8_lossy(block));
     // Otherwise every body that this thread has parsed stays in memory.
     proc_macro2::extra::invalidate_current_thread_spans();
-    Some(parses)
+    Some(parsed)
 }
 
 /// Impls and exported items act from inside any block, whether or not it runs.
@@ -179,61 +181,4 @@ fn reject_items(tokens: &Tokens) -> Result<(), NeedsRebuild> {
         }
     }
     Ok(())
-}
-
-/// Whether an edit only swaps literals or binary operators. In a `const fn` those work on primitives, so
-/// the edited body is as fit for a `const fn` as the original, if it compiles at all.
-pub(super) fn keeps_constness(original: &[u8], edited: &[u8]) -> bool {
-    fn skeleton(body: &[u8]) -> Vec<&[u8]> {
-        let tokens = Tokens::new(body);
-        let mut parts = Vec::new();
-        let mut at = 0;
-        while at < tokens.len() {
-            let is_operator = |at| {
-                matches!(
-                    tokens.text(at),
-                    [b'+'
-                        | b'-'
-                        | b'*'
-                        | b'/'
-                        | b'%'
-                        | b'^'
-                        | b'&'
-                        | b'|'
-                        | b'<'
-                        | b'>'
-                        | b'='
-                        | b'!']
-                )
-            };
-            // Spaces on both sides tell a binary operator from a reference, a closure or a generic.
-            let is_spaced = |offset| body.get(offset).is_some_and(u8::is_ascii_whitespace);
-            let end = (at..)
-                .find(|&next| !is_operator(next) || is_spaced(tokens.bytes(next).end))
-                .unwrap_or(at);
-            let operator = tokens.source(at..end + 1);
-            if is_operator(at)
-                && is_operator(end)
-                && is_spaced(tokens.bytes(at).start.wrapping_sub(1))
-            {
-                parts.push(match operator {
-                    b"+" | b"-" | b"*" | b"/" | b"%" | b"^" | b"&" | b"|" | b"<<" | b">>" => {
-                        b"+".as_slice()
-                    }
-                    b"+=" | b"-=" | b"*=" | b"/=" | b"%=" | b"^=" | b"&=" | b"|=" | b"<<="
-                    | b">>=" => b"+=",
-                    b"<" | b"<=" | b">" | b">=" | b"==" | b"!=" => b"<",
-                    other => other,
-                });
-                at = end;
-            } else {
-                // After a dot, a number is a field.
-                let is_number = tokens.text(at)[0].is_ascii_digit() && tokens.before(at) != b".";
-                parts.push(if is_number { b"0" } else { tokens.text(at) });
-            }
-            at += 1;
-        }
-        parts
-    }
-    skeleton(original) == skeleton(edited)
 }

@@ -1,11 +1,12 @@
 //! Where items and statements end, and the outermost functions of a file.
 
 use std::ops::Range;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use super::NeedsRebuild;
 use super::attribute::Attributes;
 use super::opaque::Forwarding;
+use super::part::Parts;
 use super::tokens::{Kind, Tokens};
 
 /// Far beyond real nesting; it bounds the recursion.
@@ -22,8 +23,7 @@ pub(super) struct Function {
     /// From its visibility up to its opening brace.
     pub signature: Range<usize>,
     pub name_at: Range<usize>,
-    /// Its `const` keyword.
-    pub const_at: Option<usize>,
+    pub is_const: bool,
     /// Its `cfg` attributes, which a copy must bear too.
     pub conditions: Vec<u8>,
     /// Between its braces, after any inner attributes.
@@ -34,6 +34,8 @@ pub(super) struct Function {
     pub forwarding: Option<Forwarding>,
     /// The functions within it, if it holds an `impl`. Its own body is then never copied, so they can be switched.
     pub nested: Vec<Arc<Function>>,
+    /// Found when first asked for.
+    pub parts: OnceLock<Parts>,
 }
 
 /// The keyword that says what kind of item starts at `start`, past its visibility and qualifiers.
@@ -224,7 +226,7 @@ fn function(
         depth: scope.depth,
         signature: tokens.bytes(attributes.end).start..tokens.bytes(open).start,
         name_at: tokens.bytes(keyword + 1),
-        const_at: qualifier("const").map(|at| tokens.bytes(at).start),
+        is_const: qualifier("const").is_some(),
         conditions: conditions
             .flat_map(|it| {
                 [b"#[cfg", tokens.source(it.arguments..tokens.after(it.arguments)), b"] "].concat()
@@ -237,6 +239,7 @@ fn function(
         forwarding,
         obstacle,
         nested: nested.into_iter().map(Arc::new).collect(),
+        parts: OnceLock::new(),
     }
 }
 

@@ -5,7 +5,6 @@ use std::ops::Range;
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
 use super::Sources;
-use super::constant::ConstCalls;
 use super::edit::Splice;
 use super::items::{self, Function};
 use super::links::{Link, Placed, Target, links};
@@ -64,14 +63,6 @@ impl Shape {
         innermost(&self.functions, offset)
     }
 
-    /// The outermost function whose `const` stands at `offset`.
-    pub fn const_fn_at(&self, offset: usize) -> Option<&Arc<Function>> {
-        let next = self
-            .functions
-            .get(self.functions.partition_point(|function| function.body.start <= offset));
-        next.filter(|function| function.const_at == Some(offset))
-    }
-
     /// The function whose body holds all of `splices`.
     pub fn function_holding(&self, splices: &[Splice]) -> Option<&Arc<Function>> {
         let function = self.function_at(splices.first()?.start)?;
@@ -124,7 +115,6 @@ pub struct Outline<'s> {
     pub(super) roots: Vec<CrateRoot>,
     shapes: Mutex<BTreeMap<String, Option<Arc<Shape>>>>,
     graph: OnceLock<Graph>,
-    pub(super) const_calls: OnceLock<ConstCalls>,
     /// The digest behind each arm number given out.
     pub(super) numbers: Mutex<BTreeMap<u32, [u8; 32]>>,
 }
@@ -146,7 +136,6 @@ impl<'s> Outline<'s> {
             roots,
             shapes: Mutex::default(),
             graph: OnceLock::new(),
-            const_calls: OnceLock::new(),
             numbers: Mutex::default(),
         }
     }

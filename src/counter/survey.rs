@@ -36,7 +36,7 @@ impl Outline<'_> {
             let start = function.body.start;
             let is_test = covers(&shape.regions.tests, start)
                 || self.uses(file).all(|(it, _)| it.only_in_tests);
-            if is_test || function.const_at.is_some() {
+            if is_test || function.is_const {
                 return None;
             }
             let (mark, _) = files.entry(file).or_default().entry(start).or_insert_with(|| {

@@ -1,12 +1,10 @@
 //! Writes many arms into one source, and maps places in that source back to the arms.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
-use super::constant::Callee;
-use super::edit::line_of;
 use super::items::Function;
-use super::tokens::Tokens;
-use super::writer::{Map, Writer};
+use super::map::Map;
+use super::writer::Writer;
 use super::{Arm, Sources, opaque, runtime};
 
 /// The compiler's cost grows faster than a function's size, so one function takes only this much a round.
@@ -22,18 +20,15 @@ pub struct Weave {
     /// The arms that did not fit, and are left for another round.
     pub deferred: Vec<u32>,
     maps: BTreeMap<String, Map>,
-    /// For each file and line that may call a function that lost its `const`, the arms that it lost it for.
-    demoted_calls: BTreeMap<(String, usize), BTreeSet<u32>>,
 }
 
-/// A function that changes: it holds a switch, or loses its `const`, or both.
+/// A function that holds a switch.
 struct Site<'a> {
     function: &'a Function,
     arms: Vec<&'a Arm>,
+    /// What their copies add to it.
+    bytes: usize,
 }
-
-/// The functions that lose their `const`, by name, each with an arm that needs this.
-pub(super) type Demoted<'a> = BTreeMap<&'a str, Vec<(&'a Function, u32)>>;
 
 /// Weaves `arms`, which come from one outline of `sources`. The result depends on the set of arms alone.
 ///
@@ -51,114 +46,65 @@ pub fn weave_rounds(
 ) -> Weave {
     let mut weave = Weave::default();
     let mut sites: BTreeMap<&str, BTreeMap<usize, Site>> = BTreeMap::new();
-    let mut demoted = Demoted::new();
     let by_number: BTreeMap<u32, &Arm> = arms.iter().map(|&arm| (arm.number(), arm)).collect();
     for (number, arm) in by_number {
-        let site = site(&mut sites, &arm.file, &arm.function);
-        if !site.has_room_for(arm, rounds) {
+        let site = sites.entry(&arm.file).or_default().entry(arm.function.body.start);
+        let site = site.or_insert(Site { function: &arm.function, arms: Vec::new(), bytes: 0 });
+        if !site.take(arm, rounds) {
             weave.deferred.push(number);
-            continue;
-        }
-        site.arms.push(arm);
-        for (file, function) in &arm.demoted {
-            self::site(&mut sites, file, function);
-            demoted.entry(&function.name).or_default().push((function, number));
         }
     }
     for (file, sites) in sites {
         let source = sources.read(file).unwrap_or_default();
-        let mut writer = Writer::new(&source, &demoted);
+        let mut writer = Writer::new(&source);
         for site in sites.values() {
             writer.function(site.function, &site.arms);
         }
-        let has_opaque = sites.values().any(|site| site.function.forwarding.is_some());
-        let (text, map) = writer
-            .finish(&runtime::module(sighted_marker, if has_opaque { opaque::EITHER } else { "" }));
+        let mut more_items = String::new();
+        if sites.values().any(|site| site.function.forwarding.is_some()) {
+            more_items += opaque::EITHER;
+        }
+        let in_const_fn = sites.values().filter(|site| site.function.is_const);
+        let in_const_fn: Vec<_> = in_const_fn.flat_map(|site| site.arms.iter().copied()).collect();
+        if !in_const_fn.is_empty() {
+            more_items += &runtime::for_const_fn(&in_const_fn);
+        }
+        let (text, map) = writer.finish(&runtime::module(sighted_marker, &more_items));
         weave.files.insert(file.to_owned(), text);
         weave.maps.insert(file.to_owned(), map);
-    }
-    if !demoted.is_empty() {
-        weave.find_demoted_calls(&demoted, sources);
     }
     weave
 }
 
-fn site<'m, 'a>(
-    sites: &'m mut BTreeMap<&'a str, BTreeMap<usize, Site<'a>>>,
-    file: &'a str,
-    function: &'a Function,
-) -> &'m mut Site<'a> {
-    sites
-        .entry(file)
-        .or_default()
-        .entry(function.body.start)
-        .or_insert(Site { function, arms: Vec::new() })
-}
-
-impl Site<'_> {
-    fn has_room_for(&self, arm: &Arm, rounds: usize) -> bool {
-        let bytes = |arm: &Arm| {
-            let written: usize = arm.splices.iter().map(|splice| splice.text.len()).sum();
-            (self.function.body.len() + written + BYTES_PER_COPY)
-                * (1 + usize::from(arm.macros.added))
-        };
-        let total = bytes(arm) + self.arms.iter().copied().map(bytes).sum::<usize>();
+impl<'a> Site<'a> {
+    /// Adds the arm if there is room for it.
+    fn take(&mut self, arm: &'a Arm, rounds: usize) -> bool {
+        let written: usize = arm.splices.iter().map(|splice| splice.text.len()).sum();
+        let copy = arm.replaced().len() + written + BYTES_PER_COPY;
+        let bytes = self.bytes + copy * (1 + usize::from(arm.macros.added));
         let is_full = self.function.forwarding.is_some() && self.arms.len() >= opaque::MAX_ARMS;
-        self.arms.is_empty() || (total <= rounds * MAX_BYTES_PER_FUNCTION && !is_full)
+        let fits = self.arms.is_empty() || (bytes <= rounds * MAX_BYTES_PER_FUNCTION && !is_full);
+        if fits {
+            self.arms.push(arm);
+            self.bytes = bytes;
+        }
+        fits
     }
 }
 
 impl Weave {
-    /// The arms to drop for a compile error at this place in the woven source: the arm that holds it,
-    /// else those that took `const` from a function called there, else all arms of its function, else none.
-    pub fn blame(&self, file: &str, line: usize, column: usize) -> Vec<u32> {
-        let map = self.maps.get(file);
-        let in_arm = map.and_then(|map| map.arm_at((line, column))).map(|arm| vec![arm]);
-        let at_call = || {
-            self.demoted_calls
-                .get(&(file.to_owned(), line))
-                .map(|arms| arms.iter().copied().collect())
-        };
-        in_arm
-            .or_else(at_call)
-            .or_else(|| map?.arms_of_function_at((line, column)))
-            .unwrap_or_default()
+    /// The arms to drop for a compile error that points at these files, lines and columns of the woven
+    /// source: those of a switch that a constant has reached, else the fewest that one place leads to.
+    pub fn blame<'p>(&self, places: impl IntoIterator<Item = (&'p str, usize, usize)>) -> Vec<u32> {
+        let suspects = places
+            .into_iter()
+            .filter_map(|(file, line, column)| self.maps.get(file)?.suspects_at((line, column)));
+        let likeliest = suspects.min_by_key(|it| (!it.are_certain, it.arms.len()));
+        likeliest.map(|it| it.arms.clone()).unwrap_or_default()
     }
 
     /// The line that `woven_line` would be if `arm`'s edit alone had been made, literally.
     pub fn literal_line(&self, arm: u32, file: &str, woven_line: usize) -> Option<usize> {
         self.maps.get(file).map_or(Some(woven_line), |map| map.literal_line(arm, woven_line))
-    }
-
-    /// Goes by name alone: this is for the calls that the graph of constants missed.
-    fn find_demoted_calls(&mut self, demoted: &Demoted, sources: &dyn Sources) {
-        let all: Vec<_> = demoted.values().flatten().copied().collect();
-        for file in sources.paths().into_iter().filter(|path| path.ends_with(".rs")) {
-            let text =
-                self.files.get(&file).cloned().or_else(|| sources.read(&file)).unwrap_or_default();
-            let holds = |word: &str| memchr::memmem::find(&text, word.as_bytes()).is_some();
-            if !demoted.keys().any(|name| holds(name)) {
-                continue;
-            }
-            let tokens = Tokens::new(&text);
-            let (mut offset, mut line) = (0, 1);
-            let mut aliases = BTreeMap::new();
-            for at in 0..tokens.len() {
-                let name = tokens.word(at);
-                let is_macro_variable = tokens.before(at) == b"$" && !name.is_empty();
-                let named = demoted.get(name).or_else(|| aliases.get(name).copied());
-                let Some(functions) = named.or(is_macro_variable.then_some(&all)) else { continue };
-                if tokens.is(at + 1, "as") && !is_macro_variable {
-                    aliases.insert(tokens.word(at + 2), functions);
-                } else if Callee::at(&tokens, at, None).is_some() {
-                    let start = tokens.bytes(at).start;
-                    (offset, line) = (start, line + line_of(&text[offset..], start - offset) - 1);
-                    self.demoted_calls
-                        .entry((file.clone(), line))
-                        .or_default()
-                        .extend(functions.iter().map(|&(_, arm)| arm));
-                }
-            }
-        }
     }
 }

@@ -106,6 +106,34 @@ fn an_edit_that_compiles_only_beside_the_original_is_unbuildable() {
 }
 
 #[test]
+fn a_const_fn_is_switched_unless_a_constant_runs_it() {
+    let library = r#"
+pub const fn width(wide: bool) -> usize { if wide { long() } else { short() } }
+const fn long() -> usize { 20 }
+const fn short() -> usize { 10 }
+pub const fn share(parts: usize) -> usize { 60 / (parts + 1) }
+pub const fn spare() -> u8 { 7 }
+pub static SHORT: usize = width(false);
+"#;
+    let tests = r#"
+use tiny::*;
+#[test] fn widths() { assert_eq!((width(true), width(false)), (20, SHORT)); }
+#[test] fn shares() { const WHOLE: usize = share(0); assert_eq!(share(0), WHOLE); }
+"#;
+    let project = Project::new(&[("src/lib.rs", library), ("tests/it.rs", tests)]);
+    let result = project.settles_both_ways(&[
+        case("widths").edit("{ 20 }", "{ 21 }").is("killed").by("switch"),
+        case("widths").edit("{ 7 }", "{ 8 }").is("survived").by("switch"),
+        case("widths").edit("{ 10 }", "{ 11 }").is("survived").by("rebuild"),
+        case("shares").edit("60 /", "61 /").is("survived").by("rebuild"),
+        case("shares").edit("parts + 1", "parts * 1").is("unbuildable"),
+        case("widths").edit("{ 20 }", "{ vec![1].len() }").is("unbuildable"),
+    ]);
+    let entered = [0, 1].map(|position| counter(&result, position)["entered"].as_bool());
+    assert_eq!(entered, [Some(true), Some(false)]);
+}
+
+#[test]
 fn a_kill_with_no_anchor_stays_at_e2() {
     let project = Project::conforming();
     project.edit("harvest.toml", "anchor = \"specification\"\n", "");

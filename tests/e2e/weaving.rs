@@ -4,7 +4,7 @@ use std::path::Path;
 use std::process::{Command, Output};
 
 use joulespec::counter::{
-    self, ARM_VARIABLE, Arm, CrateRoot, ENTERED_VARIABLE, Edit, Outline, Role, Sources, Weave,
+    self, ARM_VARIABLE, Arm, CrateRoot, ENTERED_VARIABLE, Edit, NOT_ENTERED, Outline, Role, Sources, Weave,
 };
 
 const FILE: &str = "main.rs";
@@ -82,10 +82,24 @@ fn holder() -> String {
     impl ToString for Local { fn to_string(&self) -> String { "held".into() } }
     Local.to_string()
 }
+fn large(n: u32) -> u32 {
+    /* PADDING */
+    let mut sum = 0;
+    let add = |n| { print!("{}", n + 50) };
+    for step in 1..n {
+        if step < 2 && Loud("c").0.len() == 1 { sum += 100; }
+    }
+    let _kept = &Loud(["k", "K"][0]);
+    if n == 9 { return 70; }
+    add(n);
+    match n { 3 if sum > 99 => sum + 200, _ => 60 }
+}
 fn main() {
     order(Loud("p"));
     let digits: Vec<_> = Bits(5).digits(1u8).unwrap().collect();
     print!(" {} {:?} {} {:?} {} {}", outer::inner::deep(), coerced(), Bits(5).thrice(), digits, shown(1), holder());
+    print!(" ");
+    print!(" {}", large(3));
 }
 "#;
 
@@ -102,23 +116,35 @@ fn each_arm_behaves_as_its_literal_edit_in_the_oldest_and_newest_editions() {
         (("(0..2).map(move |n| n * step + self.0)", "::std::iter::empty()"), ("[5, 6]", "[]")),
         (("n + 40", "\"text\""), ("41", "text")),
         (("\"held\"", "\"freed\""), ("held", "freed")),
+        // Parts of a large function, one within another, and its whole body beside them.
+        (("n + 50", "n + 51"), ("53", "54")),
+        (("step < 2", "step <= 2"), ("c53k 300", "cc53k 400")),
+        (("+= 100", "+= 101"), ("300", "301")),
+        (("\"][0]", "\"][1]"), ("k", "K")),
+        (("n == 9", "true"), ("53k 300", "k 70")),
+        (("if n == 9 { return 70; }", "print!(\"!\");"), ("53", "!53")),
+        (("> 99", "> 100"), ("300", "60")),
+        (("sum + 200", "sum - 1"), ("300", "99")),
+        (("+ 200", "+ 201"), ("300", "301")),
     ];
-    let program = Program(format!("\u{feff}{}", SHAPES.replace('\n', "\r\n")));
+    let source = SHAPES.replace("PADDING", &"é ".repeat(1000)).replace('\n', "\r\n");
+    let program = Program(format!("\u{feff}{source}"));
     for (edition, drops) in [("2015", "ltp"), ("2024", "tlp")] {
         let folder = tempfile::tempdir().unwrap();
         let (arms, _, built) = program.build(&cases.map(|(edit, _)| edit), edition, folder.path());
         assert!(built.status.success(), "{}", String::from_utf8_lossy(&built.stderr));
         let entered = folder.path().join("entered");
         let run = |arm: Option<u32>| {
-            std::fs::write(&entered, "").unwrap();
+            std::fs::write(&entered, NOT_ENTERED).unwrap();
             let mut command = Command::new(folder.path().join("main"));
             command
                 .env_remove(ARM_VARIABLE)
                 .env(ENTERED_VARIABLE, &entered)
                 .envs(arm.map(|arm| (ARM_VARIABLE, arm.to_string())));
-            (String::from_utf8(command.output().unwrap().stdout).unwrap(), !entered.exists())
+            let printed = String::from_utf8(command.output().unwrap().stdout).unwrap();
+            (printed, std::fs::read(&entered).ok().as_deref() != Some(NOT_ENTERED))
         };
-        let original = format!("{drops} 10 20 3 [5, 6] 41 held");
+        let original = format!("{drops} 10 20 3 [5, 6] 41 held c53k 300");
         assert_eq!(run(Some(0)), (original.clone(), false));
         for (arm, (_, (from, to))) in arms.iter().zip(cases) {
             assert_eq!(run(Some(arm.number())), (original.replacen(from, to, 1), true));
@@ -141,9 +167,6 @@ fn marks() { mark!(u8); }
 fn gains() { let _ = 1; }
 fn inferred() -> impl std::fmt::Debug { Vec::<u8>::new() }
 const fn constant() -> usize { 2 }
-const fn aliased() -> usize { 3 }
-use aliased as other;
-static USED: usize = other();
 fn sound() -> u8 { 4 }
 fn main() {}
 "#
@@ -154,7 +177,6 @@ fn main() {}
         &[
             ("Vec::<u8>::new()", "Vec::new()"),
             ("{ 2 }", "{ String::from(\"\").len() }"),
-            ("{ 3 }", "{ 5 }"),
         ],
     ];
     let folder = tempfile::tempdir().unwrap();
@@ -173,10 +195,10 @@ fn main() {}
         Some((numbers.next()?.ok()?, numbers.next()?.ok()?))
     });
     let blamed: Vec<_> =
-        places.flat_map(|(line, column)| weave.blame(FILE, line, column)).collect();
+        places.flat_map(|(line, column)| weave.blame([(FILE, line, column)])).collect();
     assert_eq!(
         arms.iter().map(|arm| blamed.contains(&arm.number())).collect::<Vec<_>>(),
-        [true, true, true, false],
+        [true, true, false],
         "{errors}"
     );
 }

@@ -9,7 +9,7 @@ const LIB: &str = "src/lib.rs";
 #[test]
 fn what_a_switch_cannot_express_is_rebuilt() {
     use NeedsRebuild::{
-        AttributeMacro, BuildTime, Constant, HoldsItem, Included, NotABlock, NotAModule,
+        AttributeMacro, BuildTime, HoldsItem, Included, NotABlock, NotAModule,
         OpaqueReturn, OutsideABody,
     };
     let macro_named = |name: &str| AttributeMacro(name.into());
@@ -32,15 +32,6 @@ fn what_a_switch_cannot_express_is_rebuilt() {
         ("impl T for S { fn f() -> impl Debug { 1 } }", "2", OpaqueReturn),
         ("#[cfg_attr(unix, cached)] fn f() -> u8 { 1 }", "2", macro_named("cached")),
         ("#[pymethods] impl S { fn f() -> u8 { 1 } }", "2", macro_named("pymethods")),
-        ("const fn f() -> u8 { 1 } const fn g() -> u8 { f() } static X: u8 = g();", "2", Constant),
-        (
-            "macro_rules! m { ($f:ident) => { $f() } } const fn f() -> u8 { 1 } const X: u8 = m!(f);",
-            "2",
-            Constant,
-        ),
-        ("const fn f() -> usize { 1 } fn g() { let _ = [0; f()]; }", "2", Constant),
-        ("impl S { const fn f() -> isize { 1 } } enum E { A = S::f() }", "2", Constant),
-        ("/// const X: u8 = it::f();\npub const fn f() -> u8 { 1 }", "2", Constant),
         ("fn f() -> u8 { 1 } const X: &str = include_str!(\"lib.rs\");", "2", Included),
     ] {
         assert_eq!(
@@ -58,26 +49,6 @@ fn what_a_switch_cannot_express_is_rebuilt() {
     ]);
     assert_eq!(files.arm("src/a.rs", "1", "2").unwrap_err(), BuildTime);
     assert_eq!(files.arm("src/b.rs", "1", "2").unwrap_err(), NotAModule);
-}
-
-#[test]
-fn a_constant_holds_back_only_the_function_that_it_names() {
-    let files = Files::lib(
-        "impl A { const fn new() -> A { A(1) } } impl B { const fn new() -> B { B(2) } } const X: B = B::new();",
-    );
-    assert!(files.arm(LIB, "1", "3").is_ok());
-    assert_eq!(files.arm(LIB, "2", "3").unwrap_err(), NeedsRebuild::Constant);
-}
-
-#[test]
-fn only_swapped_literals_and_operators_are_taken_to_stay_const() {
-    let keeps = |edited: &str| body::keeps_constness(b"a.0 + 1 < f(&b)", edited.as_bytes());
-    assert!(keeps("a.0 << 2 != f(&b)"));
-    assert!(
-        ["a.1 + 1 < f(&b)", "a.0 + 1 < g(&b)", "a.0 + 1 < f(*b)", "a.0 == 1 < f(&b)"]
-            .iter()
-            .all(|it| !keeps(it))
-    );
 }
 
 #[test]
@@ -114,9 +85,9 @@ fn woven_places_map_back_to_arms_and_to_literal_lines() {
             .position(|line| line.trim() == word)
             .unwrap()
     };
-    assert_eq!(woven.blame(LIB, line("long"), 5), [long.number()]);
-    assert_eq!(woven.blame(LIB, line("old"), 5).len(), 2);
-    assert!(woven.blame(LIB, line("later"), 5).is_empty());
+    assert_eq!(woven.blame([(LIB, line("long"), 5)]), [long.number()]);
+    assert_eq!(woven.blame([(LIB, line("old"), 5)]).len(), 2);
+    assert!(woven.blame([(LIB, line("later"), 5)]).is_empty());
     assert_eq!(woven.literal_line(long.number(), LIB, line("long")), Some(3));
     assert_eq!(woven.literal_line(long.number(), LIB, line("later")), Some(6));
     assert_eq!(woven.literal_line(short.number(), LIB, line("later")), Some(5));
@@ -125,7 +96,7 @@ fn woven_places_map_back_to_arms_and_to_literal_lines() {
 #[test]
 fn a_large_function_takes_its_arms_in_rounds() {
     for (statements, taken) in [(10_000, 2), (40_000, 1)] {
-        let files = Files::lib(&format!("fn f() -> u8 {{ {} 1 }}", "g(); ".repeat(statements)));
+        let files = Files::lib(&format!("fn f() -> u8 {{ let a = b; {} 1 }}", "g(); ".repeat(statements)));
         let outline = files.outline();
         let arms = ["2", "3", "4"]
             .map(|replace| outline.arm(&files.replace(LIB, "1", replace).unwrap()).unwrap());

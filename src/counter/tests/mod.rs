@@ -3,6 +3,7 @@
 mod arms;
 mod guard;
 mod mutants;
+mod parts;
 mod resolve;
 
 use std::collections::BTreeMap;

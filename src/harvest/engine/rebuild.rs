@@ -1,5 +1,6 @@
 //! The literal edit, built alone: the fallback for what a switch cannot express, and its oracle.
 
+use std::collections::BTreeMap;
 use std::sync::{Mutex, mpsc};
 
 use anyhow::anyhow;
@@ -7,6 +8,7 @@ use anyhow::anyhow;
 use super::baseline::Baseline;
 use super::bench::Bench;
 use super::gate::lock;
+use super::lookup::Binary;
 use super::plain::PlainBuild;
 use super::session::{Halted, Session};
 use super::site::{Run, Stage, Trail, join};
@@ -25,6 +27,14 @@ pub(super) type Rebuild = Vec<usize>;
 
 /// Each worker has a copy and a cache of its own, and cargo spreads over the cores anyway.
 const MOST_WORKERS: usize = 4;
+
+/// How far one copy has come with one edit.
+#[derive(Default)]
+struct Progress {
+    is_loaded: bool,
+    /// Cargo would compile these again for every trial, only to fail again.
+    failures: BTreeMap<Binary, BuildFailure>,
+}
 
 impl<'a> Session<'a> {
     pub(super) fn rebuild_workers(&self) -> usize {
@@ -45,7 +55,7 @@ impl<'a> Session<'a> {
         loop {
             let next = lock(queue).recv();
             let Ok(trials) = next else { return Ok(()) };
-            let mut loaded = [false; 2];
+            let mut progress = [Progress::default(), Progress::default()];
             for trial in trials {
                 let Some(baseline) = self.admit(trial)? else { continue };
                 let copy = match self.setup.strategy {
@@ -64,7 +74,7 @@ impl<'a> Session<'a> {
                     Some(bench) => bench,
                     none => none.insert(self.open_bench(&format!("{copy}{lane}"), true)?),
                 };
-                self.rebuild(bench, trial, baseline, &mut loaded[which])?;
+                self.rebuild(bench, trial, baseline, &mut progress[which])?;
             }
         }
     }
@@ -99,12 +109,12 @@ impl<'a> Session<'a> {
         bench: &mut Bench<'a>,
         index: usize,
         baseline: &Baseline,
-        loaded: &mut bool,
+        progress: &mut Progress,
     ) -> Result<(), Halted> {
         let trial = &self.work.trials[index];
         let lane = self.work.subjects[trial.subject].lane;
         self.seed(bench, lane, baseline.binary.iter().map(|binary| &binary.selection))?;
-        if !std::mem::replace(loaded, true) {
+        if !std::mem::replace(&mut progress.is_loaded, true) {
             self.report(Finding::Event(Event::Step {
                 verb: "Rebuilding",
                 subject: trial.name.clone(),
@@ -118,19 +128,18 @@ impl<'a> Session<'a> {
         bench.built.retain(|binary, _| {
             baseline.binary.as_ref().is_some_and(|wanted| wanted.selection == binary.selection)
         });
-        let built =
-            match baseline.binary.as_ref().filter(|binary| !bench.built.contains_key(binary)) {
-                Some(binary) => self.build(
-                    bench,
-                    &[binary],
-                    PlainBuild::time_for_edited_build(self.plain(lane)?.longest),
-                    &trial.tasks,
-                )?,
-                None => Ok(()),
-            };
-        let (mut run, trail) = match built {
-            Ok(()) => self.try_literal(bench, index, baseline)?,
-            Err(failure) => (self.unbuilt(bench, &trial.edit, &failure)?, Some(Vec::new())),
+        let binary = baseline.binary.as_ref();
+        if let Some(binary) = binary
+            && !bench.built.contains_key(binary)
+            && !progress.failures.contains_key(binary)
+        {
+            let time = PlainBuild::time_for_edited_build(self.plain(lane)?.longest);
+            let failure = self.build(bench, &[binary], time, &trial.tasks)?.err();
+            progress.failures.extend(failure.map(|failure| (binary.clone(), failure)));
+        }
+        let (mut run, trail) = match binary.and_then(|binary| progress.failures.get(binary)) {
+            None => self.try_literal(bench, index, baseline)?,
+            Some(failure) => (self.unbuilt(bench, &trial.edit, failure)?, Some(Vec::new())),
         };
         run.method = Some(Method::Rebuild);
         self.report(Finding::Trial { trial: index, run, trail });

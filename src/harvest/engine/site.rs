@@ -15,7 +15,7 @@ use super::gate::lock;
 use super::lookup::Binary;
 use super::session::{Halted, Session};
 use crate::check::{Observation, Part, Site};
-use crate::counter::{ARM_VARIABLE, ENTERED_VARIABLE};
+use crate::counter::{ARM_VARIABLE, ENTERED_VARIABLE, NOT_ENTERED};
 use crate::mapping::Target;
 use crate::process::{Accesses, Control, Depth, Finished, Limits, Look, Watch, without_dots};
 use crate::tree::{Place, Reads, Spot, Standing, path_from};
@@ -119,7 +119,7 @@ struct Visit<'s, 'a> {
     session: &'s Session<'a>,
     stage: Stage<'s, 'a>,
     directory: PathBuf,
-    /// The arm removes this file when it is entered.
+    /// The arm removes or changes this file when it is entered.
     marker: Option<PathBuf>,
     notes: Mutex<Notes>,
 }
@@ -252,13 +252,16 @@ impl<'a> Session<'a> {
         let marker = stage.arm.map(|_| self.spare_path());
         marker
             .iter()
-            .try_for_each(|path| fs::write(path, ""))
+            .try_for_each(|path| fs::write(path, NOT_ENTERED))
             .context("cannot write to the scratch folder")
             .map_err(|error| self.halt(error))?;
         let directory = bench.places.root().join(&self.work.base).components().collect();
         let visit = Visit { session: self, stage, directory, marker, notes: Mutex::default() };
         let seen = look(&visit).map_err(|error| self.halt(error))?;
-        let entered = visit.marker.is_some_and(|marker| fs::remove_file(marker).is_err());
+        let entered = visit.marker.is_some_and(|marker| {
+            let content = fs::read(&marker);
+            fs::remove_file(marker).is_err() || content.is_ok_and(|it| it != NOT_ENTERED)
+        });
         let mut notes = visit.notes.into_inner().unwrap_or_else(PoisonError::into_inner);
         notes.spare_paths.iter().for_each(|path| drop(fs::remove_file(path)));
         if notes.unobserved {

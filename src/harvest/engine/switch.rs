@@ -159,14 +159,14 @@ impl<'a> Switch<'_, 'a> {
                 BuildFailure::Rejected(errors) => errors.as_slice(),
                 _ => &[],
             };
-            let blamed_at = |(file, line, column): &(String, usize, usize)| {
-                Some(weave.blame(file, *line, *column)).filter(|arms| !arms.is_empty())
-            };
-            let blamed = errors
-                .iter()
-                .filter_map(|error| error.places.iter().filter_map(blamed_at).min_by_key(Vec::len));
-            let blamed: BTreeSet<_> =
-                blamed.flatten().filter(|number| arms.contains_key(number)).collect();
+            // An error in one crate names the files of another by their whole path.
+            let root = format!("{}/", bench.places.root().display()).replace('\\', "/");
+            let blamed = errors.iter().flat_map(|error| {
+                weave.blame(error.places.iter().map(|(file, line, column)| {
+                    (file.strip_prefix(&root).unwrap_or(file), *line, *column)
+                }))
+            });
+            let blamed: BTreeSet<_> = blamed.filter(|number| arms.contains_key(number)).collect();
             if blamed.is_empty() {
                 std::mem::take(arms).into_values().for_each(|(_, trials)| self.hand_on(trials));
             } else {
