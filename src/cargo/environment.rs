@@ -1,14 +1,13 @@
 //! The toolchain and the settings that cargo builds under.
 
 use std::collections::BTreeMap;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{env, fs};
 
 use anyhow::{Context, Result, bail};
 use cargo_config2::{Config, EnvConfigValue, PathAndArgs, Walk};
 
-use super::Workspace;
 use crate::standard::Address;
 
 /// Variables that start with one of these change what is built or how a test runs.
@@ -47,9 +46,8 @@ pub struct Environment {
 }
 
 impl Environment {
-    /// Asks the compiler its version, and reads cargo's configuration.
-    pub fn probe(workspace: &Workspace) -> Result<Self> {
-        let directory = &workspace.directory;
+    /// Asks the compiler its version, and reads the configuration that cargo finds from `directory`.
+    pub fn probe(directory: &Path) -> Result<Self> {
         let config =
             Config::load_with_cwd(directory).context("cannot read cargo's configuration")?;
         // Beside cargo is the compiler itself, which starts sooner than rustup's stand-in for it.

@@ -7,10 +7,9 @@ use super::engine::{self, ClauseJob, Setup, Strategy};
 use super::metering::Metering;
 use super::plan::{Plan, Reuse};
 use super::sign::Notary;
-use crate::cargo::Environment;
 use crate::check::judge::Judge;
 use crate::extract::Convention;
-use crate::project::{Evidence, Scribe, Session};
+use crate::project::{Evidence, Scribe, Session, beside};
 use crate::report::{CheckResult, Gate, Report};
 use crate::standard::{Bar, Energy};
 
@@ -74,9 +73,9 @@ pub fn harvest(
 ) -> anyhow::Result<Report> {
     let Options { gate, bar, fresh, strategy, jobs, secrets, metering, shim, judge } = options;
     metering.check(jobs)?;
-    let (mut evidence, environment) =
-        Evidence::gather_beside(session, bar, secrets, Environment::probe)?;
-    let environment = environment?;
+    let (evidence, environment) =
+        beside(|| Evidence::gather(session, bar, secrets), || session.project.environment());
+    let (mut evidence, environment) = (evidence?, environment?);
     // When nothing needs running, this one evaluation is also the last.
     let mut sealed = evidence.seal(scribe)?;
     let reuse = Reuse {

@@ -32,43 +32,31 @@ impl Evidence {
     /// Reads the store and walks the tree, leaving out the `secrets`. It writes nothing.
     pub fn gather(session: &Session, bar: Bar, secrets: Vec<PathBuf>) -> anyhow::Result<Self> {
         let history = session.project.home.store().history();
-        Ok(Self::gather_from(session, bar, secrets, history, |_| ())?.0)
+        Self::gather_from(session, bar, secrets, history)
     }
 
     /// As [`gather`](Self::gather), reading the shelved history too.
     pub fn gather_all(session: &Session, bar: Bar, secrets: Vec<PathBuf>) -> anyhow::Result<Self> {
         let History { sealed, noted, .. } = session.project.home.store().history();
         let history = History { sealed, noted, ..History::default() };
-        Ok(Self::gather_from(session, bar, secrets, history, |_| ())?.0)
+        Self::gather_from(session, bar, secrets, history)
     }
 
-    /// As [`gather`](Self::gather), while `beside` asks something else about the workspace.
-    pub fn gather_beside<T: Send>(
-        session: &Session,
-        bar: Bar,
-        secrets: Vec<PathBuf>,
-        beside: impl FnOnce(&Workspace) -> T + Send,
-    ) -> anyhow::Result<(Self, T)> {
-        Self::gather_from(session, bar, secrets, session.project.home.store().history(), beside)
-    }
-
-    fn gather_from<T: Send>(
+    fn gather_from(
         session: &Session,
         bar: Bar,
         secrets: Vec<PathBuf>,
         remembered: History,
-        beside: impl FnOnce(&Workspace) -> T + Send,
-    ) -> anyhow::Result<(Self, T)> {
+    ) -> anyhow::Result<Self> {
         let project = &session.project;
-        let ((mut stock, mut records), site, answer) = thread::scope(|scope| {
-            let stock = scope.spawn(|| Stock::read(project.home.store(), remembered.clone()));
-            let workspace = project.workspace()?;
-            let (snapshot, answer) = thread::scope(|scope| {
-                let answer = scope.spawn(|| beside(&workspace));
-                (project.snapshot(&workspace, secrets), join(answer))
-            });
-            anyhow::Ok((join(stock)?, Site { snapshot: snapshot?, workspace }, answer))
-        })?;
+        let (site, stock) = beside(
+            || {
+                let workspace = project.workspace()?;
+                anyhow::Ok(Site { snapshot: project.snapshot(&workspace, secrets)?, workspace })
+            },
+            || Stock::read(project.home.store(), remembered.clone()),
+        );
+        let (site, (mut stock, mut records)) = (site?, stock?);
         for (address, revision) in session.reconciled.lock.lineage.addressed() {
             stock.add(address, || revision.clone().into(), &mut records);
         }
@@ -78,7 +66,7 @@ impl Evidence {
             state = state::today(&site.snapshot, &records, &context);
         }
         let inputs = Inputs { spec: session.revision().clone(), state, records, context };
-        Ok((Self { site, inputs, stock, remembered }, answer))
+        Ok(Self { site, inputs, stock, remembered })
     }
 
     /// Takes in what the scribe has stored.
@@ -127,6 +115,10 @@ impl Evidence {
     }
 }
 
-fn join<T>(thread: thread::ScopedJoinHandle<'_, T>) -> T {
-    thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+/// Does two things at once.
+pub fn beside<A, B: Send>(first: impl FnOnce() -> A, second: impl FnOnce() -> B + Send) -> (A, B) {
+    thread::scope(|scope| {
+        let second = scope.spawn(second);
+        (first(), second.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+    })
 }

@@ -23,13 +23,14 @@ use std::sync::OnceLock;
 
 use anyhow::{Context, bail, ensure};
 
+pub(crate) use evidence::beside;
 pub use evidence::{Evidence, Site};
 pub use prune::Prunable;
 pub use scribe::Scribe;
 pub use session::Session;
 pub use stock::live_records;
 
-use crate::cargo::Workspace;
+use crate::cargo::{Environment, Workspace};
 use crate::diagnostic::nearest;
 use crate::extract::{self, Extracted};
 use crate::mapping::{self, Config};
@@ -196,11 +197,17 @@ impl Project {
 
     /// The workspace. A project whose checks need no cargo may do without a manifest.
     pub fn workspace(&self) -> anyhow::Result<Workspace> {
-        let has_manifest = self.home.cargo_dir.ancestors().any(|it| it.join("Cargo.toml").exists());
-        if has_manifest || self.config.checks.iter().any(mapping::Check::needs_cargo) {
-            return self.home.workspace();
-        }
-        Ok(Workspace::bare(&self.home.dir))
+        if self.uses_cargo() { self.home.workspace() } else { Ok(Workspace::bare(&self.home.dir)) }
+    }
+
+    /// The toolchain and the settings that the workspace is built under.
+    pub fn environment(&self) -> anyhow::Result<Environment> {
+        Environment::probe(if self.uses_cargo() { &self.home.cargo_dir } else { &self.home.dir })
+    }
+
+    fn uses_cargo(&self) -> bool {
+        self.home.cargo_dir.ancestors().any(|it| it.join("Cargo.toml").exists())
+            || self.config.checks.iter().any(mapping::Check::needs_cargo)
     }
 
     /// Walks the workspace, leaving out the `secrets`.

@@ -14,7 +14,6 @@ use anyhow::{Context, Result, ensure};
 
 pub use findings::{Findings, Suggestion};
 
-use crate::cargo::Environment;
 use crate::counter::{Edit, MutantName, Outline, Resolver, Sweep};
 use crate::harvest::engine::{Files, Setup, Strategy, Stumble};
 use crate::mapping::{Amendment, Check, CounterForm};
@@ -90,7 +89,7 @@ impl<'a> Suggester<'a> {
         let setup = Setup {
             judge: None,
             workspace: &self.workspace,
-            environment: &Environment::probe(&self.workspace)?,
+            environment: &self.project.environment()?,
             snapshot: &self.snapshot,
             meter: &Meter::detect(),
             project_dir: &self.project.home.dir,

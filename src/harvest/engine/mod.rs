@@ -11,6 +11,7 @@ mod gate;
 mod isolation;
 mod judge;
 mod lookup;
+mod pace;
 mod plain;
 mod rebuild;
 mod rules;

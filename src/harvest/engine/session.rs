@@ -14,6 +14,7 @@ use anyhow::{Context, Result};
 
 use super::baseline::Baseline;
 use super::gate::{Gate, Pass, for_each, lock};
+use super::pace::Pace;
 use super::plain::PlainBuild;
 use super::tally::Finding;
 use super::work::Work;
@@ -51,6 +52,7 @@ pub(super) struct Session<'a> {
     /// By subject: a judge that has passed, which leaves no baseline to try edits on.
     pub approved: Vec<AtomicBool>,
     pub manners: Vec<Manners>,
+    pub pace: Pace,
     /// Shared by ordinary runs, and held alone by a solitary one.
     pub floor: RwLock<()>,
     /// Counts the starts and ends of runs, which tells a run whether it had company.
@@ -123,6 +125,7 @@ impl<'a> Session<'a> {
                     ..Manners::default()
                 })
                 .collect(),
+            pace: Pace::load(scratch.join("pace.json")),
             floor: RwLock::default(),
             traffic: AtomicUsize::new(0),
             running: AtomicUsize::new(0),
@@ -150,7 +153,8 @@ impl<'a> Session<'a> {
         let queue = Mutex::new(queue);
         thread::scope(|scope| {
             scope.spawn(|| {
-                let subjects: Vec<_> = (0..self.work.subjects.len()).collect();
+                let mut subjects: Vec<_> = (0..self.work.subjects.len()).collect();
+                subjects.sort_by_cached_key(|&subject| self.pace.rank(&self.work.subjects[subject]));
                 for_each(&subjects, self.jobs, |&subject| self.baseline(subject).map(drop));
             });
             for lane in 0..self.work.lanes.len() {
@@ -177,6 +181,7 @@ impl<'a> Session<'a> {
     }
 
     pub(super) fn finish(self) -> Result<()> {
+        self.pace.save();
         lock(&self.failure).take().map_or(Ok(()), Err)
     }
 

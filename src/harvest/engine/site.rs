@@ -286,6 +286,7 @@ impl<'a> Session<'a> {
             ..
         } = notes;
         exposed.extend(shared);
+        self.pace.note(&self.work.subjects[stage.subject], wall);
         let is_offered = |output: &&PathBuf| {
             !output.iter().any(|part| part == "deps" || part == "build")
                 && bench.units.offers(output)

@@ -61,7 +61,9 @@ impl<'a> Session<'a> {
                         .push((trial, arm))
                 });
             }
-            for_each(&Vec::from_iter(by_subject), self.jobs, |(subject, trials)| {
+            let mut by_subject = Vec::from_iter(by_subject);
+            by_subject.sort_by_cached_key(|&(subject, _)| self.pace.rank(&self.work.subjects[subject]));
+            for_each(&by_subject, self.jobs, |(subject, trials)| {
                 switch.try_subject(&bench, &weave, *subject, trials)
             });
             arms = deferred;

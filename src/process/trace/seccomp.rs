@@ -19,35 +19,53 @@ const SET_FLAGS: libc::Ioctl = 0x4008_2104;
 /// `_IOWR('!', 1, seccomp_notif_resp)`.
 const SEND: libc::Ioctl = 0xC018_2101_u32 as libc::Ioctl;
 
+const fn step(code: u32, k: u32, jt: u8, jf: u8) -> sock_filter {
+    sock_filter { code: code as u16, jt, jf, k }
+}
+
+const NOTIFY: sock_filter = step(libc::BPF_RET, libc::SECCOMP_RET_USER_NOTIF, 0, 0);
+const ALLOW: sock_filter = step(libc::BPF_RET, libc::SECCOMP_RET_ALLOW, 0, 0);
+
 fn program(depth: Depth) -> Vec<sock_filter> {
-    let step = |code: u32, k: u32, jt: u8, jf: u8| sock_filter { code: code as u16, jt, jf, k };
     let load = |offset| step(libc::BPF_LD | libc::BPF_W | libc::BPF_ABS, offset, 0, 0);
-    let skip_unless = |value, steps| step(libc::BPF_JMP | libc::BPF_JEQ, value, 0, steps);
-    let notify = step(libc::BPF_RET, libc::SECCOMP_RET_USER_NOTIF, 0, 0);
-    let allow = step(libc::BPF_RET, libc::SECCOMP_RET_ALLOW, 0, 0);
     let by_flags = |position: usize, flags: i32, any, none| {
         let test = step(libc::BPF_JMP | libc::BPF_JSET, flags as u32, 0, 1);
         vec![load(16 + 8 * position as u32), test, any, none]
     };
     let writing = libc::O_WRONLY | libc::O_RDWR | libc::O_CREAT | libc::O_TRUNC;
 
-    let native = step(libc::BPF_JMP | libc::BPF_JEQ, calls::ARCHITECTURE, 1, 0);
-    let mut program = vec![load(4), native, notify, load(0)];
+    let mut decisions = Vec::new();
     for &(number, call) in calls::all() {
         let decision = match (call, depth) {
             (Call::ReadLink(_), Depth::WithoutLinks) => continue,
             (Call::ReadLink(_) | Call::Look(_) | Call::Stat(_) | Call::List, Depth::Changes) => {
                 continue;
             }
-            (Call::Open(path), Depth::Changes) => by_flags(path.path + 1, writing, notify, allow),
-            (Call::Stat(flags), _) => by_flags(flags, libc::AT_EMPTY_PATH, allow, notify),
-            _ => vec![notify],
+            (Call::Open(path), Depth::Changes) => by_flags(path.path + 1, writing, NOTIFY, ALLOW),
+            (Call::Stat(flags), _) => by_flags(flags, libc::AT_EMPTY_PATH, ALLOW, NOTIFY),
+            _ => vec![NOTIFY],
         };
-        program.push(skip_unless(number as u32, decision.len() as u8));
-        program.extend(decision);
+        decisions.push((number as u32, decision));
     }
-    program.push(allow);
-    program
+    decisions.sort_by_key(|&(number, _)| number);
+    let native = step(libc::BPF_JMP | libc::BPF_JEQ, calls::ARCHITECTURE, 1, 0);
+    [vec![load(4), native, NOTIFY, load(0)], search(&decisions)].concat()
+}
+
+/// A binary search, because the kernel runs a new filter for every call number before it starts a test.
+fn search(decisions: &[(u32, Vec<sock_filter>)]) -> Vec<sock_filter> {
+    let length = |steps: &[_]| u8::try_from(steps.len()).expect("the table of calls is short");
+    if decisions.len() <= 3 {
+        let tests = decisions.iter().flat_map(|(number, decision)| {
+            let is_it = step(libc::BPF_JMP | libc::BPF_JEQ, *number, 0, length(decision));
+            [is_it].into_iter().chain(decision.iter().copied())
+        });
+        return tests.chain([ALLOW]).collect();
+    }
+    let (lower, upper) = decisions.split_at(decisions.len() / 2);
+    let below = search(lower);
+    let is_upper = step(libc::BPF_JMP | libc::BPF_JGE, upper[0].0, length(&below), 0);
+    [vec![is_upper], below, search(upper)].concat()
 }
 
 /// To be installed by the thread that starts the command. Dropping it stops the listener.
