@@ -1,7 +1,7 @@
 //! The command lines that build a copy of the workspace and start its tests.
 
 use std::env;
-use std::ffi::{OsStr, OsString};
+use std::ffi::OsStr;
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -9,7 +9,7 @@ use std::process::Command;
 use cargo_config2::PathAndArgs;
 use serde::Serialize;
 
-use super::{Environment, Libraries, Workspace};
+use super::{Environment, Launcher, Libraries, Workspace};
 use crate::mapping::Target;
 use crate::process::shim::{Launch, NEXT_WRAPPER_VARIABLE, Shim};
 
@@ -61,46 +61,6 @@ pub struct Builder<'a> {
     pub jobs: Option<NonZeroUsize>,
 }
 
-/// Starts a built target, to be given libtest's arguments.
-#[derive(Clone, Debug)]
-pub struct Launcher {
-    program: OsString,
-    arguments: Vec<OsString>,
-    directory: Option<PathBuf>,
-    /// Differences from our own environment.
-    environment: Vec<(OsString, Option<OsString>)>,
-}
-
-impl Launcher {
-    fn of(command: &Command) -> Self {
-        Self {
-            program: command.get_program().into(),
-            arguments: command.get_args().map(OsStr::to_owned).collect(),
-            directory: command.get_current_dir().map(Path::to_owned),
-            environment: command
-                .get_envs()
-                .map(|(name, value)| (name.into(), value.map(OsStr::to_owned)))
-                .collect(),
-        }
-    }
-
-    /// A new command.
-    pub fn command(&self) -> Command {
-        let mut command = Command::new(&self.program);
-        command.args(&self.arguments);
-        if let Some(directory) = &self.directory {
-            command.current_dir(directory);
-        }
-        for (name, value) in &self.environment {
-            match value {
-                Some(value) => command.env(name, value),
-                None => command.env_remove(name),
-            };
-        }
-        command
-    }
-}
-
 impl Builder<'_> {
     /// Builds test binaries. Each is "run" by our shim, which tells how cargo would have run it.
     pub fn binaries<'t>(
@@ -148,9 +108,7 @@ impl Builder<'_> {
             } else if name == "LD_LIBRARY_PATH" {
                 let kept = env::split_paths(value).filter(|folder| libraries.may_be_in(folder));
                 command.envs(env::join_paths(kept).map(|path| (name, path)));
-            } else if !ours.iter().any(|ours| name == ours)
-                && env::var_os(name).as_ref() != Some(value)
-            {
+            } else if !ours.iter().any(|ours| name == ours) {
                 command.env(name, value);
             }
         }

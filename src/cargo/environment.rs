@@ -8,6 +8,7 @@ use std::{env, fs};
 use anyhow::{Context, Result, bail};
 use cargo_config2::{Config, EnvConfigValue, PathAndArgs, Walk};
 
+use super::included::{included_files, unsupported_setting};
 use crate::standard::Address;
 
 /// Variables that start with one of these change what is built or how a test runs.
@@ -85,7 +86,18 @@ impl Environment {
             .filter(|(name, _)| is_flag(name))
             .map(|(name, value)| (name, value.to_string_lossy().into_owned()))
             .collect();
+        let included = included_files(directory);
+        for file in &included {
+            if let Some(setting) = unsupported_setting(file) {
+                bail!(
+                    "{} sets `{setting}`, which is not followed in an included file; \
+                     move it to the `config.toml` that includes it",
+                    file.display()
+                );
+            }
+        }
         let files: Vec<_> = Walk::new(directory)
+            .chain(included)
             .flat_map(fs::read)
             .map(|bytes| Address::of_bytes(&bytes))
             .collect();

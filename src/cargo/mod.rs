@@ -3,18 +3,23 @@
 mod build;
 mod environment;
 mod forget;
+mod included;
+mod launcher;
 mod leftovers;
 mod libraries;
+mod notebook;
 mod outcome;
 mod seed;
 mod units;
 mod workspace;
 
-pub use build::{Builder, Launcher, Selection};
+pub use build::{Builder, Selection};
 pub use environment::Environment;
 pub use forget::forget_local_builds;
+pub use launcher::Launcher;
 pub use leftovers::clear_leftovers;
 pub use libraries::Libraries;
+pub use notebook::{Compilation, Notebook, question};
 pub use outcome::{BuildFailure, BuildReport, CompileError, LocalArtifact};
 pub use seed::seed;
 pub use units::Units;

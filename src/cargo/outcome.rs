@@ -5,6 +5,7 @@ use std::path::PathBuf;
 
 use cargo_metadata::diagnostic::{Diagnostic, DiagnosticLevel, DiagnosticSpan};
 use cargo_metadata::{Artifact, Message, PackageId};
+use serde::{Deserialize, Serialize};
 
 use crate::mapping::Target;
 use crate::process::shim::Launch;
@@ -80,7 +81,7 @@ impl BuildFailure {
 }
 
 /// Something of a path package that the build made or found fresh.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct LocalArtifact {
     /// Its root file; absent for the run of a build script.
     pub source: Option<PathBuf>,
@@ -89,12 +90,13 @@ pub struct LocalArtifact {
 }
 
 /// What one call of cargo did.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct BuildReport {
     /// Absent when cargo said that the build finished well.
+    #[serde(skip)]
     pub failure: Option<BuildFailure>,
     /// How each test binary is started.
-    pub launches: BTreeMap<Target, Launch>,
+    pub launches: Vec<(Target, Launch)>,
     /// The lines that were not cargo's, such as a listing of doctests.
     pub text: String,
     /// The crates of path packages.
@@ -142,9 +144,11 @@ impl BuildReport {
                 }
                 Message::BuildFinished(finished) => succeeded = finished.success,
                 Message::TextLine(line) => match serde_json::from_str::<Launch>(&line) {
-                    Ok(launch) => report
-                        .launches
-                        .extend(binaries.remove(launch.program()).map(|target| (target, launch))),
+                    Ok(launch) => report.launches.extend(
+                        binaries
+                            .remove(launch.program())
+                            .map(|target| (target, launch.without_inherited())),
+                    ),
                     Err(_) => report.text.extend([&line, "\n"]),
                 },
                 _ => {}

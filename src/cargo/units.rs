@@ -48,24 +48,21 @@ impl Units {
         Self { file, expects_scripts: units.values().all(|unit| unit.package.is_none()), units }
     }
 
-    /// Removes each output whose inputs differ in the copy as it now is.
+    /// Removes each output whose inputs differ in the copy as it now is, and all that was made from it.
     pub fn invalidate(&mut self, slot: &Slot) {
         let differs = |input: &Input| slot.input(&Spot::of(input)) != *input;
-        let stale = self
-            .units
-            .iter()
-            .filter(|(_, unit)| unit.wrote_sources || unit.inputs.iter().any(differs));
-        // Cargo runs a script again when it has had to compile it again.
-        let script_of = |unit: &Unit| {
-            unit.uses
-                .iter()
-                .filter(|used| unit.is_script_run && self.is_program(used))
-                .cloned()
-                .collect::<Vec<_>>()
-        };
-        let stale: Vec<_> = stale
-            .flat_map(|(key, unit)| script_of(unit).into_iter().chain([key.clone()]))
-            .collect();
+        let changed = |unit: &Unit| unit.wrote_sources || unit.inputs.iter().any(differs);
+        let mut pending: Vec<_> = self.units.iter().filter(|(_, unit)| changed(unit)).collect();
+        let mut stale = BTreeSet::new();
+        while let Some((key, unit)) = pending.pop() {
+            if stale.insert(key.clone()) {
+                // Cargo runs a script again when it has had to compile it again.
+                pending.extend(self.units.iter().filter(|&(other, it)| {
+                    let is_its_script = unit.is_script_run && unit.uses.contains(other);
+                    it.uses.contains(key) || is_its_script && self.is_program(other)
+                }));
+            }
+        }
         for key in stale {
             self.expects_scripts |= self.units.remove(&key).is_some_and(|unit| unit.is_script_run);
             let (output, stem) =
@@ -112,30 +109,39 @@ impl Units {
         fs::write(self.file.with_extension("building"), "")
     }
 
-    /// Takes in what a build was seen to do. Without a trace, nothing is known any more.
-    pub fn record(&mut self, trace: Option<&Trace>, slot: &Slot) -> io::Result<()> {
+    /// Takes in what a build was seen to do, and tells how each unit was made. Without a trace,
+    /// nothing is known any more.
+    pub fn record<'t>(
+        &mut self,
+        trace: Option<&'t Trace>,
+        slot: &Slot,
+    ) -> io::Result<Option<Vec<(PathBuf, &'t Invocation)>>> {
         let places = slot.places();
-        let complete = trace.and_then(|trace| {
-            let mut children = trace.children.iter();
-            children.try_for_each(|(invocation, accesses)| {
-                self.record_child(invocation, [accesses, &trace.accesses], slot, &places)
-            })
+        let made = trace.and_then(|trace| {
+            let mut made = Vec::new();
+            for (invocation, accesses) in &trace.children {
+                let key =
+                    self.record_child(invocation, [accesses, &trace.accesses], slot, &places)?;
+                made.extend(key.map(|key| (key, invocation)));
+            }
+            Some(made)
         });
-        if complete.is_none() {
+        if made.is_none() {
             self.expects_scripts = true;
             self.units.retain(|_, unit| unit.package.is_none());
         }
         save_index(&self.file, &self.units)?;
-        fs::remove_file(self.file.with_extension("building"))
+        fs::remove_file(self.file.with_extension("building")).map(|()| made)
     }
 
+    /// The key of the unit that the child made, if any. Absent when what it read is not known.
     fn record_child(
         &mut self,
         invocation: &Invocation,
         accesses: [&Accesses; 2],
         slot: &Slot,
         places: &Places,
-    ) -> Option<()> {
+    ) -> Option<Option<PathBuf>> {
         let output =
             |path: &str| Some(Path::new(path).strip_prefix(places.target_dir()).ok()?.to_owned());
         let script_output = invocation.variable("OUT_DIR").and_then(output);
@@ -166,7 +172,7 @@ impl Units {
                 unit.is_script_run = true;
                 script_output
             }
-            _ => return Some(()),
+            _ => return Some(None),
         };
         for accesses in accesses {
             let reads = places.reads(accesses)?;
@@ -196,22 +202,17 @@ impl Units {
             || !unit.aliases.is_empty()
             || leads_somewhere
         {
-            self.units.insert(key, unit);
+            self.units.insert(key.clone(), unit);
         }
-        Some(())
+        Some(Some(key))
     }
 
     /// The units that made an output, given by its path from the target directory.
     fn makers(&self, output: &Path) -> Vec<PathBuf> {
-        let stem = output.file_stem().unwrap_or_default().to_string_lossy();
-        let stem = if output.extension().is_some() {
-            stem.strip_prefix("lib").unwrap_or(&stem)
-        } else {
-            &stem
-        };
-        let (key, alias) =
-            (output.with_file_name(stem), output.with_file_name(stem.replace('-', "_")));
-        let keys = [key.as_path(), &output.with_file_name("deps").join(stem)].map(Path::to_owned);
+        let key = key_of(output);
+        let stem = key.file_name().unwrap_or_default().to_string_lossy();
+        let alias = key.with_file_name(stem.replace('-', "_"));
+        let keys = [key.clone(), key.with_file_name("deps").join(&*stem)];
         let direct = keys
             .iter()
             .map(PathBuf::as_path)
@@ -258,18 +259,18 @@ impl Units {
             let Some(unit) = self.units.get(&key).filter(|_| visited.insert(key)) else { continue };
             pending.extend(unit.uses.iter().cloned());
             spots.extend(unit.inputs.iter().map(Spot::of));
-            if let Some(folder) = &unit.package {
-                // Cargo itself reads these: the script if one appears, and a manifest above to inherit from.
-                let above = Path::new(folder)
-                    .ancestors()
-                    .take_while(|above| !above.as_os_str().is_empty() || !folder.starts_with(".."));
-                let files = above
-                    .map(|above| above.join("Cargo.toml"))
-                    .chain([Path::new(folder).join("build.rs")]);
-                spots.extend(files.map(|file| Spot::content(path_from(Path::new(""), &file))));
-            }
+            spots.extend(unit.package.iter().flat_map(|folder| read_by_cargo(folder)));
         }
         spots
+    }
+
+    /// What cargo itself reads of the path packages on record.
+    pub fn manifests(&self) -> BTreeSet<Spot> {
+        self.units
+            .values()
+            .flat_map(|unit| &unit.package)
+            .flat_map(|it| read_by_cargo(it))
+            .collect()
     }
 
     /// Whether a build script read this file, which it may have taken as text.
@@ -277,4 +278,21 @@ impl Units {
         let scripts = self.units.values().filter(|unit| unit.is_script_run);
         scripts.flat_map(|unit| &unit.inputs).any(|input| input.path == path)
     }
+}
+
+/// The key of the compilation that would have written this file.
+pub(super) fn key_of(output: &Path) -> PathBuf {
+    let stem = output.file_stem().unwrap_or_default().to_string_lossy();
+    let library = stem.strip_prefix("lib").filter(|_| output.extension().is_some());
+    output.with_file_name(library.unwrap_or(&stem))
+}
+
+/// A package's manifest, one above it to inherit from, and its build script if one appears.
+fn read_by_cargo(folder: &str) -> impl Iterator<Item = Spot> {
+    let above = Path::new(folder)
+        .ancestors()
+        .take_while(|above| !above.as_os_str().is_empty() || !folder.starts_with(".."));
+    let files =
+        above.map(|above| above.join("Cargo.toml")).chain([Path::new(folder).join("build.rs")]);
+    files.map(|file| Spot::content(path_from(Path::new(""), &file)))
 }

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, bail};
 use cargo_metadata::{CrateType, DependencyKind, MetadataCommand, Package, TargetKind};
 
+use super::included::included_files;
 use crate::counter::{CrateRoot, Role};
 use crate::mapping::Target;
 use crate::standard::Address;
@@ -144,6 +145,9 @@ impl Workspace {
             self.directory.ancestors().take_while(|folder| folder.starts_with(&self.root));
         let files =
             folders.flat_map(|folder| names.map(|name| path_from(&self.root, &folder.join(name))));
+        let included = included_files(&self.directory).into_iter();
+        let included = included.filter(|file| file.starts_with(&self.root));
+        let files = files.chain(included.map(|file| path_from(&self.root, &file)));
         files.chain(["Cargo.toml".into(), "Cargo.lock".into()]).collect()
     }
 }

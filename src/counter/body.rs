@@ -110,7 +110,9 @@ pub(super) fn compare(
         }
     }
     // A syntax error in one arm would hide the errors of all others for a whole build.
-    if matches!(parse_block(&edited), Some(Err(_))) && !matches!(parse_block(&original), Some(Err(_))) {
+    if matches!(parse_block(&edited), Some(Err(_)))
+        && !matches!(parse_block(&original), Some(Err(_)))
+    {
         return Err(NeedsRebuild::NotABlock);
     }
     Ok(MacroChanges {

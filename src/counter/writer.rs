@@ -56,14 +56,16 @@ impl<'s> Writer<'s> {
     /// Each body is the block of a match arm. There, as in a function's own block, it is coerced to the
     /// return type and the temporaries of its tail are dropped before the parameters.
     fn switch_of_blocks(&mut self, function: &Function, arms: &[&Arm]) {
-        let runtime = runtime::path(function.depth) + if function.is_const { "::constant" } else { "" };
+        let runtime =
+            runtime::path(function.depth) + if function.is_const { "::constant" } else { "" };
         self.write(" match ");
         // Only a constant that reaches the switch makes an error point at this call.
         let call = self.position;
         self.write(format!("{runtime}::on()"));
         self.suspect(call, arms, true);
         self.write(" {\n");
-        let (in_parts, whole): (Vec<&Arm>, Vec<&Arm>) = arms.iter().partition(|arm| arm.part.is_some());
+        let (in_parts, whole): (Vec<&Arm>, Vec<&Arm>) =
+            arms.iter().partition(|arm| arm.part.is_some());
         for arm in whole {
             self.on_behalf_of(&[arm], |writer| {
                 writer.write(format!("{} if {runtime}::enter() => {{", arm.number()));
@@ -77,7 +79,10 @@ impl<'s> Writer<'s> {
             self.unreachable_copy(self.original(function.body.clone()));
         }
         if !in_parts.is_empty() {
-            self.write(format!("{} if !{runtime}::enter() => loop {{}},\n", runtime::pattern(&in_parts)));
+            self.write(format!(
+                "{} if !{runtime}::enter() => loop {{}},\n",
+                runtime::pattern(&in_parts)
+            ));
         }
         self.write("_ => {");
         self.switches_of_parts(&runtime, &in_parts);

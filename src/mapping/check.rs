@@ -90,7 +90,7 @@ pub struct Build {
 }
 
 /// A cargo target that can hold tests.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, serde::Serialize, serde::Deserialize)]
 pub enum Target {
     /// The library's unit tests.
     Lib,

@@ -45,11 +45,17 @@ impl Shim {
 pub struct Launch {
     program: OsString,
     directory: OsString,
-    /// The whole environment.
+    /// Its environment.
     pub environment: Vec<(OsString, OsString)>,
 }
 
 impl Launch {
+    /// Keeps only the variables that differ from this process's own, which may be secrets.
+    pub fn without_inherited(mut self) -> Self {
+        self.environment.retain(|(name, value)| env::var_os(name).as_ref() != Some(value));
+        self
+    }
+
     /// The test binary.
     pub fn program(&self) -> &Path {
         self.program.as_ref()

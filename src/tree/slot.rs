@@ -146,6 +146,14 @@ impl<'a> Slot<'a> {
             || survey.folders.iter().any(moved)
     }
 
+    /// Whether its overrides neither add nor remove a file, apart from a lock that cargo would write.
+    pub fn has_the_snapshots_paths(&self) -> bool {
+        let is_planned = |path: &str| self.snapshot.plan().wanted.contains_key(Path::new(path));
+        let mut overrides = self.overrides.iter();
+        overrides
+            .all(|(path, content)| content.is_some() && (path == "Cargo.lock" || is_planned(path)))
+    }
+
     /// The answer to a question in this copy.
     pub fn input(&self, spot: &Spot) -> Input {
         let mut input = self.snapshot.input(spot);
@@ -268,10 +276,12 @@ impl<'a> Slot<'a> {
         let create = || {
             let mut options = File::options();
             #[cfg(unix)]
-            std::os::unix::fs::OpenOptionsExt::mode(
-                &mut options,
-                if executable { 0o755 } else { 0o644 },
-            );
+            {
+                use std::os::unix::fs::{MetadataExt, OpenOptionsExt};
+                let original = fs::metadata(self.snapshot.root().join(path));
+                let allowed = original.map_or(0o777, |original| original.mode() | 0o700);
+                options.mode(allowed & if executable { 0o755 } else { 0o644 });
+            }
             options.write(true).create(true).truncate(true).open(&destination)
         };
         let mut file = create()?;

@@ -3,6 +3,7 @@
 
 mod baseline;
 mod behaviour;
+mod cache;
 mod cases;
 mod crashes;
 mod criteria;

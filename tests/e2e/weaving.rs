@@ -4,7 +4,8 @@ use std::path::Path;
 use std::process::{Command, Output};
 
 use joulespec::counter::{
-    self, ARM_VARIABLE, Arm, CrateRoot, ENTERED_VARIABLE, Edit, NOT_ENTERED, Outline, Role, Sources, Weave,
+    self, ARM_VARIABLE, Arm, CrateRoot, ENTERED_VARIABLE, Edit, NOT_ENTERED, Outline, Role,
+    Sources, Weave,
 };
 
 const FILE: &str = "main.rs";
@@ -174,10 +175,7 @@ fn main() {}
     );
     let broken = [
         [("mark!(u8);", ""), ("let _ = 1;", "mark!(u16);")].as_slice(),
-        &[
-            ("Vec::<u8>::new()", "Vec::new()"),
-            ("{ 2 }", "{ String::from(\"\").len() }"),
-        ],
+        &[("Vec::<u8>::new()", "Vec::new()"), ("{ 2 }", "{ String::from(\"\").len() }")],
     ];
     let folder = tempfile::tempdir().unwrap();
     let (_, _, built) = program.build(broken[0], "2021", folder.path());

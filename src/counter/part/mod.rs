@@ -77,9 +77,9 @@ impl Function {
             // A `break` may carry the value from which its loop's type is inferred.
             let is_fixed = |word: &str| word != "break" && locals.is_settled(word);
             part.has_fixed_type
-                && versions(&part.bytes).iter().all(|text| {
-                    str::from_utf8(text).is_ok_and(|text| words(text).all(is_fixed))
-                })
+                && versions(&part.bytes)
+                    .iter()
+                    .all(|text| str::from_utf8(text).is_ok_and(|text| words(text).all(is_fixed)))
         };
         let mut around = parts.iter().filter(|part| holds(&part.bytes));
         let fits = |part: &&Part| {

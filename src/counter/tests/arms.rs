@@ -9,8 +9,8 @@ const LIB: &str = "src/lib.rs";
 #[test]
 fn what_a_switch_cannot_express_is_rebuilt() {
     use NeedsRebuild::{
-        AttributeMacro, BuildTime, HoldsItem, Included, NotABlock, NotAModule,
-        OpaqueReturn, OutsideABody,
+        AttributeMacro, BuildTime, HoldsItem, Included, NotABlock, NotAModule, OpaqueReturn,
+        OutsideABody,
     };
     let macro_named = |name: &str| AttributeMacro(name.into());
     for (source, replace, why) in [
@@ -96,7 +96,8 @@ fn woven_places_map_back_to_arms_and_to_literal_lines() {
 #[test]
 fn a_large_function_takes_its_arms_in_rounds() {
     for (statements, taken) in [(10_000, 2), (40_000, 1)] {
-        let files = Files::lib(&format!("fn f() -> u8 {{ let a = b; {} 1 }}", "g(); ".repeat(statements)));
+        let files =
+            Files::lib(&format!("fn f() -> u8 {{ let a = b; {} 1 }}", "g(); ".repeat(statements)));
         let outline = files.outline();
         let arms = ["2", "3", "4"]
             .map(|replace| outline.arm(&files.replace(LIB, "1", replace).unwrap()).unwrap());

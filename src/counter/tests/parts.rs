@@ -71,7 +71,8 @@ fn an_edit_that_could_mean_something_else_beside_the_original_takes_the_whole_bo
 #[test]
 fn woven_text_grows_with_the_edits_and_not_with_their_function() {
     let woven_bytes = |count: usize| {
-        let cases: String = (0..count).map(|n| format!("if n == {n} {{ return {n}; }}\n")).collect();
+        let cases: String =
+            (0..count).map(|n| format!("if n == {n} {{ return {n}; }}\n")).collect();
         let files = large(&format!("{cases} 0"));
         let outline = files.outline();
         let edit = |n| files.replace(LIB, &format!("return {n};"), "return n + 1;").unwrap();

@@ -12,7 +12,9 @@ use anyhow::{Context, Result, anyhow};
 use super::gate::lock;
 use super::lookup::Binary;
 use super::session::{Halted, Session};
-use crate::cargo::{self, BuildFailure, BuildReport, Builder, Launcher, Libraries, Units};
+use crate::cargo::{
+    self, BuildFailure, BuildReport, Builder, Launcher, Libraries, Notebook, Units,
+};
 use crate::check::Listing;
 use crate::mapping::Target;
 use crate::process::{Depth, Limits, Watch};
@@ -31,6 +33,7 @@ pub(super) struct Bench<'a> {
     pub places: Places<'a>,
     pub builder: Builder<'a>,
     pub units: Units,
+    pub notebook: Notebook,
     pub built: BTreeMap<Binary, Built>,
     /// The making of every output here was observed.
     pub observed: bool,
@@ -101,6 +104,7 @@ impl<'a> Session<'a> {
                 jobs: setup.jobs,
             },
             units: Units::load(&slot),
+            notebook: Notebook::load(&slot, self.circumstances()),
             slot: Mutex::new(slot),
             built: BTreeMap::new(),
             observed: self.observes,
@@ -173,7 +177,9 @@ impl<'a> Session<'a> {
                         launcher: bench.builder.doctests(&binary.selection),
                         listing: Some(Listing::read(&report.text)),
                     }
-                } else if let Some(launch) = report.launches.get(&binary.target) {
+                } else if let Some((_, launch)) =
+                    report.launches.iter().find(|(it, _)| *it == binary.target)
+                {
                     Built { launcher: bench.builder.launcher(launch, &libraries), listing: None }
                 } else {
                     return Ok(Err(BuildFailure::Refused(format!(
@@ -201,13 +207,12 @@ impl<'a> Session<'a> {
         } else {
             bench.builder.binaries(selection, group.iter().map(|binary| &binary.target))
         };
-        let cannot_record = |error| {
-            self.halt(anyhow!(
-                "cannot write to {}: {error}",
-                self.setup.snapshot.scratch().display()
-            ))
-        };
-        bench.units.begin_build().map_err(cannot_record)?;
+        if let Some(report) = self.recompile(bench, &command, time, payers)? {
+            return Ok(report);
+        }
+        let question = cargo::question(&command);
+        bench.notebook.begin_call();
+        bench.units.begin_build().map_err(|error| self.cannot_record(error))?;
         let finished = self.step(
             command,
             Limits { time, memory: None },
@@ -215,13 +220,25 @@ impl<'a> Session<'a> {
             payers,
         )?;
         let finished = finished.context("cannot run cargo").map_err(|error| self.halt(error))?;
-        bench.units.record(finished.trace.as_ref(), &lock(&bench.slot)).map_err(cannot_record)?;
+        let (report, slot) = (BuildReport::read(&finished), lock(&bench.slot));
+        let made = bench.units.record(finished.trace.as_ref(), &slot);
+        let made = made.map_err(|error| self.cannot_record(error))?;
+        let configuration =
+            self.setup.workspace.configuration_files().into_iter().map(Spot::content);
+        let manifests = configuration.chain(bench.units.manifests());
+        // A listing of doctests is rustdoc's answer, which any edit can change.
+        let question = (group[0].target != Target::Doc).then_some(question);
+        bench.notebook.note(question, &report, made, manifests, &slot);
         bench.observed &= finished.trace.is_some();
         if self.observes && !bench.observed {
             bench.places.provide_all();
         }
         bench.build_time += finished.wall;
-        Ok(BuildReport::read(&finished))
+        Ok(report)
+    }
+
+    pub(super) fn cannot_record(&self, error: std::io::Error) -> Halted {
+        self.halt(anyhow!("cannot write to {}: {error}", self.setup.snapshot.scratch().display()))
     }
 
     /// Makes cargo compile again what it kept from a build whose reads we do not know.

@@ -15,7 +15,7 @@ const LOCK_FILE: &str = "Cargo.lock";
 
 impl Session<'_> {
     /// Covers what decides the versions of the dependencies.
-    fn resolution(&self) -> Address {
+    pub(super) fn resolution(&self) -> Address {
         let manifests =
             self.setup.workspace.members.iter().map(|member| {
                 path_from(Path::new(""), &Path::new(&member.folder).join("Cargo.toml"))

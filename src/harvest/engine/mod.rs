@@ -14,6 +14,7 @@ mod lookup;
 mod pace;
 mod plain;
 mod rebuild;
+mod recompile;
 mod rules;
 mod session;
 mod site;

@@ -154,7 +154,8 @@ impl<'a> Session<'a> {
         thread::scope(|scope| {
             scope.spawn(|| {
                 let mut subjects: Vec<_> = (0..self.work.subjects.len()).collect();
-                subjects.sort_by_cached_key(|&subject| self.pace.rank(&self.work.subjects[subject]));
+                subjects
+                    .sort_by_cached_key(|&subject| self.pace.rank(&self.work.subjects[subject]));
                 for_each(&subjects, self.jobs, |&subject| self.baseline(subject).map(drop));
             });
             for lane in 0..self.work.lanes.len() {

@@ -62,7 +62,8 @@ impl<'a> Session<'a> {
                 });
             }
             let mut by_subject = Vec::from_iter(by_subject);
-            by_subject.sort_by_cached_key(|&(subject, _)| self.pace.rank(&self.work.subjects[subject]));
+            by_subject
+                .sort_by_cached_key(|&(subject, _)| self.pace.rank(&self.work.subjects[subject]));
             for_each(&by_subject, self.jobs, |(subject, trials)| {
                 switch.try_subject(&bench, &weave, *subject, trials)
             });
