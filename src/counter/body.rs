@@ -110,8 +110,8 @@ pub(super) fn compare(
         }
     }
     // A syntax error in one arm would hide the errors of all others for a whole build.
-    if matches!(parse_block(&edited), Some(Err(_)))
-        && !matches!(parse_block(&original), Some(Err(_)))
+    if matches!(parse_block(&edited, drop), Some(Err(_)))
+        && !matches!(parse_block(&original, drop), Some(Err(_)))
     {
         return Err(NeedsRebuild::NotABlock);
     }
@@ -124,8 +124,11 @@ pub(super) fn compare(
     })
 }
 
-/// Absent past the bounds. The spans in the result mean nothing.
-pub(super) fn parse_block(block: &[u8]) -> Option<syn::Result<syn::Block>> {
+/// What `read` makes of the block's syntax tree. Absent past the bounds.
+pub(super) fn parse_block<T>(
+    block: &[u8],
+    read: impl FnOnce(syn::Block) -> T,
+) -> Option<syn::Result<T>> {
     let tokens = Tokens::new(block);
     let (mut depth, mut at_open) = (0, Vec::new());
     for at in 0..tokens.len() {
@@ -144,7 +147,7 @@ pub(super) fn parse_block(block: &[u8]) -> Option<syn::Result<syn::Block>> {
             return None;
         }
     }
-    let parsed = syn::parse_str(&String::from_utf8_lossy(block));
+    let parsed = syn::parse_str(&String::from_utf8_lossy(block)).map(read);
     // Otherwise every body that this thread has parsed stays in memory.
     proc_macro2::extra::invalidate_current_thread_spans();
     Some(parsed)

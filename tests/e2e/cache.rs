@@ -1,5 +1,7 @@
 //! A warm cache gives what a cold one would, whether or not cargo is asked again.
 
+use std::process::Command;
+
 use crate::cases::{Case, case, check};
 use crate::project::{MANIFEST, Project, Run};
 
@@ -27,6 +29,7 @@ fn after_an_edit_to_source_the_compiler_is_called_without_cargo_and_no_secret_is
     use std::os::unix::fs::PermissionsExt;
 
     let project = project(&[]);
+    Run::of(Command::new("cargo").arg("generate-lockfile").current_dir(project.root())).exits(0);
     let (wrapper, log) = (project.outside("wrapper"), project.outside("log"));
     let script = "#!/bin/sh\ncase \"$*\" in *--json=*) cat /proc/$PPID/comm >> \"$LOG\";; esac\nexec \"$@\"\n";
     std::fs::write(&wrapper, script).unwrap();
@@ -103,7 +106,7 @@ fn what_only_cargo_reads_reaches_a_warm_cache() {
 }
 
 fn cargo_builds(project: &Project) -> bool {
-    let mut check = std::process::Command::new("cargo");
+    let mut check = Command::new("cargo");
     check.arg("check").arg("--target-dir").arg(project.outside("check"));
     check.current_dir(project.root()).output().unwrap().status.success()
 }

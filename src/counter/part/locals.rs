@@ -68,6 +68,21 @@ impl Locals {
         self.0.get(word).is_none_or(|known| known.is_settled())
     }
 
+    /// Whether it works out a number from literals and settled numbers alone.
+    pub fn is_plain_arithmetic(&self, value: &Expr) -> bool {
+        let is_plain = |operand| self.is_plain_arithmetic(operand);
+        let has_plain_operands = match value {
+            Expr::Lit(_) => true,
+            Expr::Path(_) => self.known_of(value) == Known::Number,
+            Expr::Paren(it) => is_plain(&it.expr),
+            Expr::Cast(it) => is_plain(&it.expr),
+            Expr::Unary(it) => is_plain(&it.expr),
+            Expr::Binary(it) => is_plain(&it.right) && is_plain(&it.left),
+            _ => false,
+        };
+        has_plain_operands && self.known_of(value).is_number()
+    }
+
     pub fn known_of(&self, value: &Expr) -> Known {
         let number = |value| Some(self.known_of(value)).filter(|known| known.is_number());
         let known = match value {

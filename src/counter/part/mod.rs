@@ -4,18 +4,19 @@
 //! the variables around them, so a part is taken only where the edit cannot change what those are inferred to be.
 
 mod locals;
+mod skeleton;
 mod walk;
 
 use std::ops::Range;
 
-use syn::Stmt;
+use syn::{Block, Stmt};
 
 use super::body::parse_block;
 use super::edit::{Splice, spliced};
 use super::items::Function;
 use super::syntax::read_syntax;
-use super::tokens::{Kind, Tokens};
 use locals::{Locals, words};
+use skeleton::skeleton;
 
 /// Below this, copies of the whole body cost less than finding its parts.
 const LARGE_BODY_BYTES: usize = 1500;
@@ -39,19 +40,10 @@ pub(super) struct Part {
     has_fixed_type: bool,
 }
 
-/// A literal or a binary operator.
-#[derive(Clone, Debug)]
-struct Leaf {
-    bytes: Range<usize>,
-    /// It is an operator between two primitive numbers.
-    joins_numbers: bool,
-}
-
-/// The parts of one function, each before those around it, and its leaves.
+/// The parts of one function, each before those around it.
 #[derive(Clone, Debug, Default)]
 pub(super) struct Parts {
     parts: Vec<Part>,
-    leaves: Vec<Leaf>,
     locals: Locals,
 }
 
@@ -61,77 +53,44 @@ impl Function {
         if self.body.len() < LARGE_BODY_BYTES || self.forwarding.is_some() {
             return None;
         }
-        let Parts { parts, leaves, locals } = self.parts.get_or_init(|| {
+        let Parts { parts, locals } = self.parts.get_or_init(|| {
             let text = source.get(self.signature.start..self.body.end + 1).unwrap_or_default();
             read_syntax(text, |file, _| walk::parts(file, self.signature.start)).unwrap_or_default()
         });
-        let holds = |bytes: &Range<usize>| splices.iter().all(|splice| splice.lies_in(bytes));
-        let versions = |bytes: &Range<usize>| {
-            [&[], splices].map(|splices| spliced(source, bytes.clone(), splices))
-        };
-        let is_swap = leaves.iter().filter(|leaf| holds(&leaf.bytes)).any(|leaf| {
-            let [before, after] = versions(&leaf.bytes).map(|text| leaf.family(&text));
-            before.is_some() && before == after
-        });
-        let stands_apart = |part: &Part| {
+        let fits = |part: &&Part| {
+            let versions =
+                [&[], splices].map(|splices| spliced(source, part.bytes.clone(), splices));
+            let [Some(before), Some(after)] =
+                versions.each_ref().map(|it| part.form.read(it, locals))
+            else {
+                return false;
+            };
             // A `break` may carry the value from which its loop's type is inferred.
             let is_fixed = |word: &str| word != "break" && locals.is_settled(word);
-            part.has_fixed_type
-                && versions(&part.bytes)
-                    .iter()
-                    .all(|text| str::from_utf8(text).is_ok_and(|text| words(text).all(is_fixed)))
+            let stands_apart = |text: &Vec<u8>| words(&String::from_utf8_lossy(text)).all(is_fixed);
+            before == after || part.has_fixed_type && versions.iter().all(stands_apart)
         };
-        let mut around = parts.iter().filter(|part| holds(&part.bytes));
-        let fits = |part: &&Part| {
-            (is_swap || stands_apart(part)) && part.form.admits(&versions(&part.bytes)[1])
-        };
+        let mut around =
+            parts.iter().filter(|part| splices.iter().all(|it| it.lies_in(&part.bytes)));
         around.find(fits).cloned()
     }
 }
 
-impl Leaf {
-    /// Equal for two leaves that bind as tightly and ask the same of type inference.
-    fn family(&self, text: &[u8]) -> Option<String> {
-        // A line comment would take this semicolon with it, and so the code after the leaf.
-        let closed = [text, b";"].concat();
-        let tokens = Tokens::new(&closed);
-        let last = tokens.len().checked_sub(1).filter(|&last| tokens.is(last, ";"))?;
-        let token = str::from_utf8(tokens.source(0..last)).ok()?;
-        let family = match token {
-            "&&" | "||" => "logic",
-            "<" | "<=" | ">" | ">=" | "==" | "!=" if self.joins_numbers => "comparison",
-            "<" | "<=" | ">" | ">=" => "order",
-            "==" | "!=" => "equality",
-            "+" | "-" if self.joins_numbers => "sum",
-            "*" | "/" | "%" if self.joins_numbers => "product",
-            "+=" | "-=" | "*=" | "/=" | "%=" | "^=" | "&=" | "|=" if self.joins_numbers => "update",
-            "<<" | ">>" if self.joins_numbers => "shift",
-            _ if tokens.kind(0) == Some(Kind::Punct) => return None,
-            _ => {
-                let [Stmt::Expr(syn::Expr::Lit(literal), None)] =
-                    &parse_block(format!("{{{token}}}").as_bytes())?.ok()?.stmts[..]
-                else {
-                    return None;
-                };
-                let kind = std::mem::discriminant(&literal.lit);
-                return Some(format!("{kind:?} {}", literal.lit.suffix()));
-            }
-        };
-        Some(family.into())
-    }
-}
-
 impl Form {
-    /// Whether `text`, where the part stood, is still one part of this form and declares nothing.
-    fn admits(self, text: &[u8]) -> bool {
+    /// The skeleton of `text` if, where the part stood, it is one part of this form and declares nothing.
+    fn read(self, text: &[u8], locals: &Locals) -> Option<Vec<Vec<u8>>> {
         // With no line break after the text, a comment that would run past it does not parse.
         let (before, after) = match self {
             Self::Statement => ("{ ", " fn next() {} }"),
             Self::Condition => ("{ if ", " {} }"),
             Self::Value => ("{ ", " }"),
         };
-        let block = [before.as_bytes(), text, after.as_bytes()].concat();
-        let Some(Ok(block)) = parse_block(&block) else { return false };
+        let text = [before.as_bytes(), text, after.as_bytes()].concat();
+        let read = |block: Block| self.admits(&block).then(|| skeleton(&block, &text, locals));
+        parse_block(&text, read)?.ok()?
+    }
+
+    fn admits(self, block: &Block) -> bool {
         match (self, block.stmts.as_slice()) {
             (Self::Statement, [statements @ .., Stmt::Item(_)]) => {
                 statements.iter().all(walk::declares_nothing)

@@ -1,4 +1,4 @@
-//! Finds the parts, leaves and local variables of one function.
+//! Finds the parts and local variables of one function.
 
 use std::ops::Range;
 
@@ -9,7 +9,7 @@ use syn::visit::{self, Visit};
 use syn::{Block, Expr, FnArg, Pat, Stmt};
 
 use super::locals::{Known, words};
-use super::{Form, Leaf, Part, Parts};
+use super::{Form, Part, Parts};
 use crate::counter::body::PLAIN_MACROS;
 
 /// For a file that is one function, which stands at `offset` in its own file.
@@ -62,6 +62,8 @@ struct Walk {
     /// How many closures and async blocks have been passed. Each copy of one has a type of its own.
     closures: usize,
     in_closure: bool,
+    /// The expression at hand is not borrowed, for which it might have to stay a constant.
+    is_moved: bool,
     defines_a_macro: bool,
 }
 
@@ -100,10 +102,16 @@ impl Walk {
     /// An expression whose temporaries end with it.
     fn value(&mut self, expression: &Expr, value: Value) {
         let closures = self.closures;
-        self.descend(expression, value);
+        self.moved(expression, value);
         if closures == self.closures || value == Value::Returned {
             self.add(expression, Form::Value, value == Value::Returned);
         }
+    }
+
+    fn moved(&mut self, expression: &Expr, value: Value) {
+        let outer = std::mem::replace(&mut self.is_moved, true);
+        self.descend(expression, value);
+        self.is_moved = outer;
     }
 
     fn condition(&mut self, condition: &Expr) {
@@ -123,7 +131,7 @@ impl Walk {
         if statements.iter().all(declares_nothing) {
             self.value(tail, value);
         } else {
-            self.descend(tail, value);
+            self.moved(tail, value);
         }
     }
 
@@ -150,19 +158,34 @@ impl Walk {
                 visit::visit_expr(self, expression);
                 (self.in_closure, self.closures) = (outer, self.closures + 1);
             }
-            Expr::Lit(it) => {
-                self.found.leaves.push(Leaf { bytes: self.bytes(&it.lit), joins_numbers: false })
+            Expr::Array(it) => self.elements(&it.elems),
+            Expr::Tuple(it) => self.elements(&it.elems),
+            Expr::Struct(it) => {
+                let written = it.fields.iter().filter(|field| field.colon_token.is_some());
+                self.elements(written.map(|field| &field.expr));
+                it.rest.iter().for_each(|rest| self.visit_expr(rest));
             }
-            Expr::Binary(it) => {
-                visit::visit_expr_binary(self, it);
-                let is_number = |side| self.found.locals.known_of(side).is_number();
-                let joins_numbers = is_number(&it.right) && is_number(&it.left);
-                self.found.leaves.push(Leaf { bytes: self.bytes(&it.op), joins_numbers });
+            Expr::Call(it) => {
+                self.visit_expr(&it.func);
+                self.elements(&it.args);
             }
             // No switch can stand in what is evaluated at compile time.
             Expr::Repeat(it) => self.visit_expr(&it.expr),
             Expr::Const(_) => {}
             other => visit::visit_expr(self, other),
+        }
+    }
+
+    /// A number has no temporaries, so it is a part wherever it is only moved into a larger value.
+    fn elements<'e>(&mut self, elements: impl IntoIterator<Item = &'e Expr>) {
+        for element in elements {
+            if !self.is_moved {
+                self.visit_expr(element);
+            } else if self.found.locals.is_plain_arithmetic(element) {
+                self.add(element, Form::Value, false);
+            } else {
+                self.descend(element, Value::Used);
+            }
         }
     }
 
@@ -177,7 +200,9 @@ impl Walk {
 
 impl<'ast> Visit<'ast> for Walk {
     fn visit_expr(&mut self, node: &'ast Expr) {
+        let outer = std::mem::take(&mut self.is_moved);
         self.descend(node, Value::Used);
+        self.is_moved = outer;
     }
 
     fn visit_block(&mut self, node: &'ast Block) {
