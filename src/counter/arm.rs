@@ -69,7 +69,7 @@ impl Arm {
     /// rebuild can say that the edit survived.
     pub fn survival_is_faithful(&self) -> bool {
         // A test can sense the size or the auto traits of a hidden type, which all arms share.
-        !self.macros.in_a_statement && self.function.forwarding.is_none()
+        !self.macros.in_a_statement && !self.function.hides_its_type
     }
 
     /// The bytes of the original that it stands for.
@@ -92,8 +92,8 @@ impl Outline<'_> {
         let (shape, source) =
             self.shape(file).zip(self.sources.read(file)).ok_or(NeedsRebuild::NotAModule)?;
         let function = shape.function_holding(splices).ok_or(NeedsRebuild::OutsideABody)?;
-        if let Some(obstacle) = &function.obstacle {
-            return Err(obstacle.clone());
+        if let Some(name) = &function.attribute_macro {
+            return Err(NeedsRebuild::AttributeMacro(name.clone()));
         }
         if function.is_const && !cfg!(unix) {
             return Err(NeedsRebuild::Constant);
@@ -102,11 +102,12 @@ impl Outline<'_> {
         let [original, edited] =
             [&[], splices].map(|splices| spliced(&source, function.body.clone(), splices));
         let macros = body::compare(&original, &edited, |name| self.graph().macros.contains(name))?;
-        if function.forwarding.is_some() && (macros.added || macros.removed) {
-            return Err(NeedsRebuild::OpaqueReturn);
-        }
         let keeps_macros = !macros.added && !macros.removed;
         let part = keeps_macros.then(|| function.part_for(&source, splices)).flatten();
+        let can_forward = function.forwarding.is_some() && keeps_macros;
+        if function.hides_its_type && part.is_none() && !can_forward {
+            return Err(NeedsRebuild::OpaqueReturn);
+        }
         let number = self.number(file, function, &edited);
         Ok(Arm {
             number,

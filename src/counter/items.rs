@@ -3,7 +3,6 @@
 use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
-use super::NeedsRebuild;
 use super::attribute::Attributes;
 use super::opaque::Forwarding;
 use super::part::Parts;
@@ -28,8 +27,10 @@ pub(super) struct Function {
     pub conditions: Vec<u8>,
     /// Between its braces, after any inner attributes.
     pub body: Range<usize>,
-    /// Why no switch can stand in it.
-    pub obstacle: Option<NeedsRebuild>,
+    /// An attribute on or around it that may rewrite it.
+    pub attribute_macro: Option<String>,
+    /// Its return type is inferred from its body, of which there can then be only one.
+    pub hides_its_type: bool,
     /// Present if it returns an `impl Trait` that siblings can supply.
     pub forwarding: Option<Forwarding>,
     /// The functions within it, if it holds an `impl`. Its own body is then never copied, so they can be switched.
@@ -208,10 +209,7 @@ fn function(
     let forwarding = (hides_its_type && can_have_siblings)
         .then(|| Forwarding::new(tokens, parameters, returned))
         .flatten();
-    let obstacle = match scope.attribute_macro.or(inner.unknown_macro()) {
-        Some(name) => Some(NeedsRebuild::AttributeMacro(name.to_owned())),
-        None => (hides_its_type && forwarding.is_none()).then_some(NeedsRebuild::OpaqueReturn),
-    };
+    let attribute_macro = scope.attribute_macro.or(inner.unknown_macro()).map(str::to_owned);
     let mut nested = Vec::new();
     let is_an_impl =
         |at| tokens.is(at, "impl") && matches!(tokens.before(at), b"{" | b"}" | b";" | b"]");
@@ -237,7 +235,8 @@ fn function(
             + usize::from(tokens.before(inner.end).starts_with(b"//!"))
             ..tokens.bytes(tokens.partner(open)).start,
         forwarding,
-        obstacle,
+        attribute_macro,
+        hides_its_type,
         nested: nested.into_iter().map(Arc::new).collect(),
         parts: OnceLock::new(),
     }

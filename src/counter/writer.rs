@@ -47,26 +47,46 @@ impl<'s> Writer<'s> {
             writer.copy_to(function.body.start);
             match &function.forwarding {
                 Some(forwarding) => writer.switch_of_siblings(function, forwarding, arms),
-                None => writer.switch_of_blocks(function, arms),
+                None => writer.switch_in_place(function, arms),
             }
             writer.copy_to(function.body.end + 1);
         });
     }
 
-    /// Each body is the block of a match arm. There, as in a function's own block, it is coerced to the
-    /// return type and the temporaries of its tail are dropped before the parameters.
-    fn switch_of_blocks(&mut self, function: &Function, arms: &[&Arm]) {
+    fn switch_in_place(&mut self, function: &Function, arms: &[&Arm]) {
         let runtime =
             runtime::path(function.depth) + if function.is_const { "::constant" } else { "" };
+        let (in_parts, whole): (Vec<&Arm>, Vec<&Arm>) =
+            arms.iter().partition(|arm| arm.part.is_some());
+        if !in_parts.is_empty() {
+            self.write(format!(" if let {} = ", runtime::pattern(&in_parts)));
+            self.ask_for_the_arm(&runtime, arms);
+            self.write(format!(" {{ {runtime}::enter(); }}\n"));
+        }
+        if whole.is_empty() {
+            return self.switches_of_parts(&runtime, &in_parts);
+        }
         self.write(" match ");
-        // Only a constant that reaches the switch makes an error point at this call.
+        self.ask_for_the_arm(&runtime, arms);
+        self.write(" {\n");
+        self.edited_bodies(function, &runtime, &whole);
+        self.write("_ => {");
+        self.switches_of_parts(&runtime, &in_parts);
+        self.copy_to(function.body.end);
+        self.write("}\n}");
+    }
+
+    /// Only a constant that reaches the function makes an error point at this call.
+    fn ask_for_the_arm(&mut self, runtime: &str, arms: &[&Arm]) {
         let call = self.position;
         self.write(format!("{runtime}::on()"));
         self.suspect(call, arms, true);
-        self.write(" {\n");
-        let (in_parts, whole): (Vec<&Arm>, Vec<&Arm>) =
-            arms.iter().partition(|arm| arm.part.is_some());
-        for arm in whole {
+    }
+
+    /// Each body is the block of a match arm. There, as in a function's own block, it is coerced to the
+    /// return type and the temporaries of its tail are dropped before the parameters.
+    fn edited_bodies(&mut self, function: &Function, runtime: &str, arms: &[&Arm]) {
+        for arm in arms {
             self.on_behalf_of(&[arm], |writer| {
                 writer.write(format!("{} if {runtime}::enter() => {{", arm.number()));
                 writer.edited(arm, "}\n");
@@ -78,16 +98,6 @@ impl<'s> Writer<'s> {
         if arms.iter().any(|arm| arm.macros.removed) {
             self.unreachable_copy(self.original(function.body.clone()));
         }
-        if !in_parts.is_empty() {
-            self.write(format!(
-                "{} if !{runtime}::enter() => loop {{}},\n",
-                runtime::pattern(&in_parts)
-            ));
-        }
-        self.write("_ => {");
-        self.switches_of_parts(&runtime, &in_parts);
-        self.copy_to(function.body.end);
-        self.write("}\n}");
     }
 
     /// The original of a part comes last in its switch, and holds the switches of the parts within it.

@@ -78,6 +78,7 @@ impl Bits {
     }
 }
 fn shown(n: u8) -> impl std::fmt::Display { n + 40 }
+fn measure() -> impl Fn(&str) -> usize { |text| text.len() + 80 }
 fn holder() -> String {
     struct Local;
     impl ToString for Local { fn to_string(&self) -> String { "held".into() } }
@@ -101,6 +102,7 @@ fn main() {
     print!(" {} {:?} {} {:?} {} {}", outer::inner::deep(), coerced(), Bits(5).thrice(), digits, shown(1), holder());
     print!(" ");
     print!(" {}", large(3));
+    print!(" {}", measure()("ab"));
 }
 "#;
 
@@ -117,6 +119,7 @@ fn each_arm_behaves_as_its_literal_edit_in_the_oldest_and_newest_editions() {
         (("(0..2).map(move |n| n * step + self.0)", "::std::iter::empty()"), ("[5, 6]", "[]")),
         (("n + 40", "\"text\""), ("41", "text")),
         (("\"held\"", "\"freed\""), ("held", "freed")),
+        (("+ 80", "+ 81"), ("82", "83")),
         // Parts of a large function, one within another, and its whole body beside them.
         (("n + 50", "n + 51"), ("53", "54")),
         (("step < 2", "step <= 2"), ("c53k 300", "cc53k 400")),
@@ -145,7 +148,7 @@ fn each_arm_behaves_as_its_literal_edit_in_the_oldest_and_newest_editions() {
             let printed = String::from_utf8(command.output().unwrap().stdout).unwrap();
             (printed, std::fs::read(&entered).ok().as_deref() != Some(NOT_ENTERED))
         };
-        let original = format!("{drops} 10 20 3 [5, 6] 41 held c53k 300");
+        let original = format!("{drops} 10 20 3 [5, 6] 41 held c53k 300 82");
         assert_eq!(run(Some(0)), (original.clone(), false));
         for (arm, (_, (from, to))) in arms.iter().zip(cases) {
             assert_eq!(run(Some(arm.number())), (original.replacen(from, to, 1), true));

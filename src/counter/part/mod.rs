@@ -48,14 +48,14 @@ pub(super) struct Parts {
 }
 
 impl Function {
-    /// The smallest part that can stand for these splices, if the body is large and there is one.
+    /// The smallest part that can stand for these splices, where the body is large or cannot be copied.
     pub(super) fn part_for(&self, source: &[u8], splices: &[Splice]) -> Option<Part> {
-        if self.body.len() < LARGE_BODY_BYTES || self.forwarding.is_some() {
+        if self.forwarding.is_some() || self.body.len() < LARGE_BODY_BYTES && !self.hides_its_type {
             return None;
         }
         let Parts { parts, locals } = self.parts.get_or_init(|| {
             let text = source.get(self.signature.start..self.body.end + 1).unwrap_or_default();
-            read_syntax(text, |file, _| walk::parts(file, self.signature.start)).unwrap_or_default()
+            read_syntax(text, |file, _| walk::parts(file, self)).unwrap_or_default()
         });
         let fits = |part: &&Part| {
             let versions =

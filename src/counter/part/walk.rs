@@ -11,17 +11,25 @@ use syn::{Block, Expr, FnArg, Pat, Stmt};
 use super::locals::{Known, words};
 use super::{Form, Part, Parts};
 use crate::counter::body::PLAIN_MACROS;
+use crate::counter::items::Function;
 
-/// For a file that is one function, which stands at `offset` in its own file.
-pub(super) fn parts(file: &syn::File, offset: usize) -> Parts {
+/// For a file that is this one function.
+pub(super) fn parts(file: &syn::File, outline: &Function) -> Parts {
     let [syn::Item::Fn(function)] = file.items.as_slice() else { return Parts::default() };
-    let mut walk = Walk { offset, ..Walk::default() };
+    let mut walk = Walk {
+        offset: outline.signature.start,
+        infers_return: outline.hides_its_type,
+        ..Walk::default()
+    };
     for input in &function.sig.inputs {
         if let FnArg::Typed(it) = input {
             walk.declare(&it.pat, Known::of_type(&it.ty));
         }
     }
-    walk.branch(&function.block, Value::Returned);
+    walk.branch(
+        &function.block,
+        if outline.hides_its_type { Value::Used } else { Value::Returned },
+    );
     // Such a macro can use a local that the call does not name.
     if walk.defines_a_macro {
         walk.found.parts.iter_mut().for_each(|part| part.has_fixed_type = false);
@@ -61,7 +69,8 @@ struct Walk {
     found: Parts,
     /// How many closures and async blocks have been passed. Each copy of one has a type of its own.
     closures: usize,
-    in_closure: bool,
+    /// In a closure, an async block, or a function that returns `impl Trait`.
+    infers_return: bool,
     /// The expression at hand is not borrowed, for which it might have to stay a constant.
     is_moved: bool,
     defines_a_macro: bool,
@@ -94,7 +103,7 @@ impl Walk {
         let tokens = node.to_token_stream();
         // An attribute would apply to the switch, or to one copy, instead.
         if tokens.clone().into_iter().next().is_some_and(|first| first.to_string() != "#") {
-            let has_fixed_type = has_fixed_type && !self.in_closure;
+            let has_fixed_type = has_fixed_type && !self.infers_return;
             self.found.parts.push(Part { bytes: self.bytes(&tokens), form, has_fixed_type });
         }
     }
@@ -153,11 +162,11 @@ impl Walk {
                 self.condition(&it.cond);
                 self.branch(&it.body, Value::Used);
             }
-            Expr::Closure(_) | Expr::Async(_) => {
-                let outer = std::mem::replace(&mut self.in_closure, true);
-                visit::visit_expr(self, expression);
-                (self.in_closure, self.closures) = (outer, self.closures + 1);
-            }
+            Expr::Closure(it) => self.closure(|walk| {
+                it.inputs.iter().for_each(|input| walk.visit_pat(input));
+                walk.arm(&it.body, Value::Used, true);
+            }),
+            Expr::Async(it) => self.closure(|walk| walk.branch(&it.block, Value::Used)),
             Expr::Array(it) => self.elements(&it.elems),
             Expr::Tuple(it) => self.elements(&it.elems),
             Expr::Struct(it) => {
@@ -189,10 +198,16 @@ impl Walk {
         }
     }
 
-    fn arm(&mut self, body: &Expr, value: Value, ends_in_a_comma: bool) {
+    fn closure(&mut self, walk: impl FnOnce(&mut Self)) {
+        let outer = std::mem::replace(&mut self.infers_return, true);
+        walk(self);
+        (self.infers_return, self.closures) = (outer, self.closures + 1);
+    }
+
+    fn arm(&mut self, body: &Expr, value: Value, is_delimited: bool) {
         match body {
             Expr::Block(it) if it.label.is_none() => self.branch(&it.block, value),
-            _ if ends_in_a_comma => self.value(body, value),
+            _ if is_delimited => self.value(body, value),
             _ => self.descend(body, value),
         }
     }
