@@ -45,6 +45,8 @@ pub struct Notebook {
 pub struct Compilation {
     /// The call.
     pub launcher: Launcher,
+    /// The files that it writes.
+    pub outputs: Vec<PathBuf>,
     /// The positions of the compilations whose output it needs.
     pub needs: Vec<usize>,
 }
@@ -72,7 +74,7 @@ impl Notebook {
             let output = files.first()?.strip_prefix(&target_dir).ok()?;
             if !units.knows(output) || !files.iter().all(|file| file.exists()) {
                 let key = key_of(output);
-                due.push((key.file_name()?.to_owned(), self.notes.compilations.get(&key)?));
+                due.push((key.file_name()?.to_owned(), self.notes.compilations.get(&key)?, files));
             } else if files
                 .iter()
                 .any(|file| self.notes.written.get(file) != modified(file).as_ref())
@@ -81,8 +83,9 @@ impl Notebook {
                 return None;
             }
         }
-        let compilation = |(own, launcher): &(_, &Launcher)| Compilation {
+        let compilation = |(own, launcher, outputs): &(_, &Launcher, &Vec<_>)| Compilation {
             launcher: (*launcher).clone(),
+            outputs: outputs.to_vec(),
             needs: (0..due.len())
                 .filter(|&other| due[other].0 != *own && launcher.mentions(&due[other].0))
                 .collect(),
@@ -95,7 +98,7 @@ impl Notebook {
             && self.notes.manifests.iter().all(|input| slot.input(&Spot::of(input)) == *input)
     }
 
-    /// Forgets on disk what a call of cargo may overturn, in case we do not live to see its end.
+    /// Forgets on disk what a build may overturn, in case we do not live to see its end.
     pub fn begin_call(&self) {
         let _ = fs::remove_file(&self.file);
     }
@@ -119,7 +122,7 @@ impl Notebook {
         let Some(made) =
             made.filter(|_| report.failure.is_none() && slot.has_the_snapshots_paths())
         else {
-            return self.save();
+            return self.doubt_outputs();
         };
         self.notes.manifests.extend(manifests.map(|spot| slot.input(&spot)));
         // Cargo runs the compiler from the root only for the path packages under it.
@@ -145,6 +148,12 @@ impl Notebook {
     pub fn note_outputs(&mut self, report: &BuildReport) {
         let files = report.local.iter().flat_map(|artifact| &artifact.files);
         self.notes.written.extend(files.filter_map(|file| Some((file.clone(), modified(file)?))));
+        self.save();
+    }
+
+    /// After a build that failed, an output may be older than what [`Units`] has on record for it.
+    pub fn doubt_outputs(&mut self) {
+        self.notes.written.clear();
         self.save();
     }
 

@@ -264,13 +264,14 @@ impl Units {
         spots
     }
 
-    /// What cargo itself reads of the path packages on record.
+    /// What decides how cargo compiles the path packages on record.
     pub fn manifests(&self) -> BTreeSet<Spot> {
-        self.units
-            .values()
-            .flat_map(|unit| &unit.package)
-            .flat_map(|it| read_by_cargo(it))
-            .collect()
+        // Whichever is there is named to the compiler.
+        let readmes = |folder: &str| {
+            ["README.md", "README.txt", "README"].map(|name| spot_at(&Path::new(folder).join(name)))
+        };
+        let folders = self.units.values().flat_map(|unit| &unit.package);
+        folders.flat_map(|folder| read_by_cargo(folder).chain(readmes(folder))).collect()
     }
 
     /// Whether a build script read this file, which it may have taken as text.
@@ -294,5 +295,9 @@ fn read_by_cargo(folder: &str) -> impl Iterator<Item = Spot> {
         .take_while(|above| !above.as_os_str().is_empty() || !folder.starts_with(".."));
     let files =
         above.map(|above| above.join("Cargo.toml")).chain([Path::new(folder).join("build.rs")]);
-    files.map(|file| Spot::content(path_from(Path::new(""), &file)))
+    files.map(|file| spot_at(&file))
+}
+
+fn spot_at(file: &Path) -> Spot {
+    Spot::content(path_from(Path::new(""), file))
 }

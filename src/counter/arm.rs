@@ -10,7 +10,7 @@ use super::body::{self, MacroChanges};
 use super::edit::{Splice, spliced};
 use super::items::Function;
 use super::outline::{Entry, Outline, Role, lock};
-use super::part::Part;
+use super::part::{Fit, Part};
 
 /// Why an edit has to be built by itself.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -56,7 +56,7 @@ pub struct Arm {
     pub(super) splices: Vec<Splice>,
     pub(super) macros: MacroChanges,
     /// What it replaces, if that is less than the whole body.
-    pub(super) part: Option<Part>,
+    fit: Option<Fit>,
 }
 
 impl Arm {
@@ -74,7 +74,16 @@ impl Arm {
 
     /// The bytes of the original that it stands for.
     pub(super) fn replaced(&self) -> &Range<usize> {
-        self.part.as_ref().map_or(&self.function.body, |part| &part.bytes)
+        self.part().map_or(&self.function.body, |part| &part.bytes)
+    }
+
+    pub(super) fn part(&self) -> Option<&Part> {
+        self.fit.as_ref().map(|fit| &fit.part)
+    }
+
+    /// Takes a copy of the whole body if it could cause an error outside its part, and tells whether it did.
+    pub fn widen(&mut self) -> bool {
+        self.fit.take_if(|fit| !fit.keeps_skeleton).is_some()
     }
 
     pub(super) fn edited(&self, source: &[u8]) -> Vec<u8> {
@@ -103,9 +112,9 @@ impl Outline<'_> {
             [&[], splices].map(|splices| spliced(&source, function.body.clone(), splices));
         let macros = body::compare(&original, &edited, |name| self.graph().macros.contains(name))?;
         let keeps_macros = !macros.added && !macros.removed;
-        let part = keeps_macros.then(|| function.part_for(&source, splices)).flatten();
+        let fit = keeps_macros.then(|| function.part_for(&source, splices)).flatten();
         let can_forward = function.forwarding.is_some() && keeps_macros;
-        if function.hides_its_type && part.is_none() && !can_forward {
+        if function.hides_its_type && fit.is_none() && !can_forward {
             return Err(NeedsRebuild::OpaqueReturn);
         }
         let number = self.number(file, function, &edited);
@@ -115,7 +124,7 @@ impl Outline<'_> {
             function: Arc::clone(function),
             splices: splices.to_vec(),
             macros,
-            part,
+            fit,
         })
     }
 

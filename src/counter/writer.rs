@@ -57,7 +57,7 @@ impl<'s> Writer<'s> {
         let runtime =
             runtime::path(function.depth) + if function.is_const { "::constant" } else { "" };
         let (in_parts, whole): (Vec<&Arm>, Vec<&Arm>) =
-            arms.iter().partition(|arm| arm.part.is_some());
+            arms.iter().partition(|arm| arm.part().is_some());
         if !in_parts.is_empty() {
             self.write(format!(" if let {} = ", runtime::pattern(&in_parts)));
             self.ask_for_the_arm(&runtime, arms);
@@ -103,7 +103,7 @@ impl<'s> Writer<'s> {
     /// The original of a part comes last in its switch, and holds the switches of the parts within it.
     fn switches_of_parts(&mut self, runtime: &str, arms: &[&Arm]) {
         let mut parts: BTreeMap<_, (Form, Vec<&Arm>)> = BTreeMap::new();
-        for (&arm, part) in arms.iter().flat_map(|arm| Some(arm).zip(arm.part.as_ref())) {
+        for (&arm, part) in arms.iter().flat_map(|arm| Some(arm).zip(arm.part())) {
             let place = (part.bytes.start, Reverse(part.bytes.end));
             parts.entry(place).or_insert((part.form, Vec::new())).1.push(arm);
         }

@@ -66,6 +66,21 @@ fn a_target_that_sat_out_a_harvest_is_linked_again() {
 }
 
 #[test]
+fn after_a_build_that_was_cut_short_an_old_program_does_not_stand_in_for_one_that_fails_to_build() {
+    let project = project(&[]);
+    project.settles(&cases());
+    project.run(&["harvest", "--fresh"]).exits(0);
+    // What a harvest leaves when it is killed during a build.
+    for scratch in std::fs::read_dir(project.path("target/joulespec")).unwrap().flatten() {
+        let _ = std::fs::write(scratch.path().join("plain/units.building"), "");
+    }
+    project.edit("tests/b.rs", "TWO", "THREE");
+    for _ in 0..3 {
+        assert_eq!(check(&project.json(&["harvest", "--fresh"], 1), 1)["outcome"], "build-failed");
+    }
+}
+
+#[test]
 fn errors_and_new_modules_in_a_warm_cache_are_the_compilers_own() {
     let project = project(&[]);
     project.settles(&cases());

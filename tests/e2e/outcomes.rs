@@ -134,6 +134,34 @@ use tiny::*;
 }
 
 #[test]
+fn in_a_large_function_an_edit_that_does_not_build_is_found_and_holds_back_no_other() {
+    let library = r#"
+pub fn size(text: String, early: bool) -> usize {
+    /* PADDING */
+    if early { drop(text); return 31; }
+    let mut total: usize = 5;
+    total += 6;
+    total + text.len()
+}
+pub fn collect(out: &mut Vec<u8>) {
+    /* PADDING */
+    let cell = std::cell::RefCell::new(Some(1));
+    if let Some(number) = *cell.borrow() { out.push(number); }
+    out.push(9);
+}
+#[test] fn sizes() { assert_eq!([true, false].map(|early| size("a".into(), early)), [31, 12]); }
+#[test] fn collects() { let mut out = vec![]; collect(&mut out); assert_eq!(out, [1, 9]); }
+"#;
+    let project = Project::new(&[("src/lib.rs", &library.replace("PADDING", &"-".repeat(2000)))]);
+    project.settles_both_ways(&[
+        case("sizes").edit("return 31;", "").is("unbuildable"),
+        case("sizes").edit("= 5", "= 4").is("killed").by("switch"),
+        case("sizes").edit("total += 6;", "").is("killed").by("switch"),
+        case("collects").edit("out.push(9);", "").is("unbuildable"),
+    ]);
+}
+
+#[test]
 fn a_kill_with_no_anchor_stays_at_e2() {
     let project = Project::conforming();
     project.edit("harvest.toml", "anchor = \"specification\"\n", "");

@@ -15,6 +15,7 @@ use super::body::parse_block;
 use super::edit::{Splice, spliced};
 use super::items::Function;
 use super::syntax::read_syntax;
+use super::tokens::Tokens;
 use locals::{Locals, words};
 use skeleton::skeleton;
 
@@ -38,6 +39,16 @@ pub(super) struct Part {
     pub form: Form,
     /// Its own type, and that of any `return` in it, is written down or fixed by the language.
     has_fixed_type: bool,
+    /// Without it, the statement before could become the tail of their block.
+    follows_an_open_statement: bool,
+}
+
+/// A part, as one edit stands to it.
+#[derive(Clone, Debug)]
+pub(super) struct Fit {
+    pub part: Part,
+    /// The edit leaves its skeleton alone, and so can hardly cause an error outside it.
+    pub keeps_skeleton: bool,
 }
 
 /// The parts of one function, each before those around it.
@@ -49,7 +60,7 @@ pub(super) struct Parts {
 
 impl Function {
     /// The smallest part that can stand for these splices, where the body is large or cannot be copied.
-    pub(super) fn part_for(&self, source: &[u8], splices: &[Splice]) -> Option<Part> {
+    pub(super) fn part_for(&self, source: &[u8], splices: &[Splice]) -> Option<Fit> {
         if self.forwarding.is_some() || self.body.len() < LARGE_BODY_BYTES && !self.hides_its_type {
             return None;
         }
@@ -57,22 +68,37 @@ impl Function {
             let text = source.get(self.signature.start..self.body.end + 1).unwrap_or_default();
             read_syntax(text, |file, _| walk::parts(file, self)).unwrap_or_default()
         });
-        let fits = |part: &&Part| {
-            let versions =
-                [&[], splices].map(|splices| spliced(source, part.bytes.clone(), splices));
-            let [Some(before), Some(after)] =
-                versions.each_ref().map(|it| part.form.read(it, locals))
-            else {
-                return false;
-            };
-            // A `break` may carry the value from which its loop's type is inferred.
-            let is_fixed = |word: &str| word != "break" && locals.is_settled(word);
-            let stands_apart = |text: &Vec<u8>| words(&String::from_utf8_lossy(text)).all(is_fixed);
-            before == after || part.has_fixed_type && versions.iter().all(stands_apart)
-        };
         let mut around =
             parts.iter().filter(|part| splices.iter().all(|it| it.lies_in(&part.bytes)));
-        around.find(fits).cloned()
+        around.find_map(|part| part.fit(source, splices, locals))
+    }
+}
+
+impl Part {
+    fn fit(&self, source: &[u8], splices: &[Splice], locals: &Locals) -> Option<Fit> {
+        let versions = [&[], splices].map(|splices| spliced(source, self.bytes.clone(), splices));
+        let [before, after] = versions.each_ref().map(|text| self.form.read(text, locals));
+        let keeps_skeleton = before? == after?;
+        // A `break` may carry the value from which its loop's type is inferred.
+        let is_fixed = |word: &str| word != "break" && locals.is_settled(word);
+        let names_are_fixed = |text: &Vec<u8>| words(&String::from_utf8_lossy(text)).all(is_fixed);
+        let stands_apart = self.has_fixed_type && versions.iter().all(names_are_fixed);
+        let fits = keeps_skeleton || stands_apart && !self.may_leave_a_tail(&versions);
+        fits.then(|| Fit { part: self.clone(), keeps_skeleton })
+    }
+
+    /// Whether the edit may end a block with an expression, whose temporaries would then live longer.
+    fn may_leave_a_tail(&self, versions: &[Vec<u8>; 2]) -> bool {
+        let [before, after] = versions.each_ref().map(|text| {
+            let tokens = Tokens::new(text);
+            tokens.before(tokens.len())
+        });
+        self.form == Form::Statement
+            && match after {
+                b"" => self.follows_an_open_statement,
+                b";" => false,
+                _ => before == b";",
+            }
     }
 }
 

@@ -73,6 +73,8 @@ struct Walk {
     infers_return: bool,
     /// The expression at hand is not borrowed, for which it might have to stay a constant.
     is_moved: bool,
+    /// The statement before the one at hand has no semicolon.
+    after_an_open_statement: bool,
     defines_a_macro: bool,
 }
 
@@ -104,7 +106,9 @@ impl Walk {
         // An attribute would apply to the switch, or to one copy, instead.
         if tokens.clone().into_iter().next().is_some_and(|first| first.to_string() != "#") {
             let has_fixed_type = has_fixed_type && !self.infers_return;
-            self.found.parts.push(Part { bytes: self.bytes(&tokens), form, has_fixed_type });
+            let (bytes, follows_an_open_statement) =
+                (self.bytes(&tokens), self.after_an_open_statement);
+            self.found.parts.push(Part { bytes, form, has_fixed_type, follows_an_open_statement });
         }
     }
 
@@ -130,12 +134,25 @@ impl Walk {
         }
     }
 
+    fn statements(&mut self, statements: &[Stmt]) {
+        let outer = std::mem::take(&mut self.after_an_open_statement);
+        for statement in statements {
+            self.visit_stmt(statement);
+            self.after_an_open_statement = match statement {
+                Stmt::Expr(_, semicolon) => semicolon.is_none(),
+                Stmt::Macro(it) => it.semi_token.is_none(),
+                Stmt::Local(_) | Stmt::Item(_) => false,
+            };
+        }
+        self.after_an_open_statement = outer;
+    }
+
     /// A block at whose end the temporaries of its tail are dropped.
     fn branch(&mut self, block: &Block, value: Value) {
         let Some((Stmt::Expr(tail, None), statements)) = block.stmts.split_last() else {
             return self.visit_block(block);
         };
-        statements.iter().for_each(|statement| self.visit_stmt(statement));
+        self.statements(statements);
         // Before edition 2024 they outlive the block's variables, which they would not in an arm.
         if statements.iter().all(declares_nothing) {
             self.value(tail, value);
@@ -223,10 +240,10 @@ impl<'ast> Visit<'ast> for Walk {
     fn visit_block(&mut self, node: &'ast Block) {
         match node.stmts.split_last() {
             Some((Stmt::Expr(tail, None), statements)) => {
-                statements.iter().for_each(|statement| self.visit_stmt(statement));
+                self.statements(statements);
                 self.visit_expr(tail);
             }
-            _ => visit::visit_block(self, node),
+            _ => self.statements(&node.stmts),
         }
     }
 

@@ -12,7 +12,7 @@ fn large(body: &str) -> Files {
 /// The text that the edit's arm stands for; `None` for the whole body.
 fn part(body: &str, find: &str, replace: &str) -> Option<String> {
     let files = large(body);
-    let bytes = files.arm(LIB, find, replace).unwrap().part?.bytes;
+    let bytes = files.arm(LIB, find, replace).unwrap().part()?.bytes.clone();
     Some(String::from_utf8(files.0[LIB][bytes].into()).unwrap())
 }
 
@@ -58,6 +58,8 @@ fn an_edit_that_could_mean_something_else_beside_the_original_takes_the_whole_bo
         // It would no longer declare, bind or drop what it does in place.
         ("k(7); n", "k(7);", "let n = 1;"),
         ("k(7); n", "k(7);", "thread_local!(static A: u8 = 1);"),
+        ("let a = h(); if n == 1 { match a.get() {} k(7); } n", "k(7);", ""),
+        ("let a = h(); if n == 1 { q(a); k(7); } n", "k(7);", "match t.get() {}"),
         ("let a = h(); if let Some(b) = k(7) { a } else { 1 }", "7", "8"),
         ("let a = h(); k(7).len()", "7", "8"),
         ("let ref mut a = v[7]; n", "7", "8"),
@@ -97,7 +99,7 @@ fn places_in_and_after_a_part_map_back() {
     let woven = weave(&[&arm], "marker", &files);
     let text = str::from_utf8(&woven.files[LIB]).unwrap();
     let line = |word| 1 + text.lines().position(|line| line == word).unwrap();
-    assert!(arm.part.is_some());
+    assert!(arm.part().is_some());
     assert_eq!(woven.blame([(LIB, line("second"), 1)]), [arm.number()]);
     assert_eq!(woven.literal_line(arm.number(), LIB, line("second")), Some(4));
     assert_eq!(woven.literal_line(arm.number(), LIB, line("later")), Some(6));

@@ -1,16 +1,15 @@
 //! Builds without cargo, where its notebook knows what cargo would do.
 
-use std::env;
 use std::process::Command;
-use std::sync::OnceLock;
-use std::thread;
+use std::sync::{OnceLock, mpsc};
 use std::time::{Duration, Instant};
+use std::{env, fs, thread};
 
 use super::bench::{Bench, Watcher};
 use super::gate::lock;
 use super::session::{Halted, Session};
 use crate::cargo::{BuildFailure, BuildReport, Compilation};
-use crate::process::{Exit, Finished, Limits, Trace};
+use crate::process::{Exit, Finished, Invocation, Limits, Trace};
 use crate::standard::Address;
 
 impl Session<'_> {
@@ -32,43 +31,56 @@ impl Session<'_> {
     ) -> Result<Option<BuildReport>, Halted> {
         let recalled = bench.notebook.recall(cargo, &lock(&bench.slot), &bench.units);
         let Some((report, due)) = recalled.filter(|_| bench.observed) else { return Ok(None) };
+        bench.notebook.begin_call();
         bench.units.begin_build().map_err(|error| self.cannot_record(error))?;
         let started = Instant::now();
-        let results: Vec<OnceLock<Option<Finished>>> =
-            due.iter().map(|_| OnceLock::new()).collect();
-        let watcher = Watcher { bench, is_cargo: false, depth: bench.units.depth() };
-        let compile = |Compilation { launcher, needs }: &Compilation| {
-            let succeeded = |&need: &usize| results[need].wait().as_ref().is_some_and(is_success);
-            needs.iter().all(succeeded).then_some(())?;
-            self.step(launcher.command(), Limits { time, memory: None }, &watcher, payers)
-                .ok()?
-                .ok()
-        };
-        thread::scope(|scope| {
-            for (compilation, result) in due.iter().zip(&results) {
-                scope.spawn(|| result.get_or_init(|| compile(compilation)));
-            }
-        });
+        let ran = self.compile(bench, &due, Limits { time, memory: None }, payers);
         bench.build_time += started.elapsed();
 
-        let results: Vec<_> = results.into_iter().map(|it| it.into_inner().flatten()).collect();
-        let over = results.iter().flatten().find_map(|finished| match finished.exit {
+        let over = ran.iter().find_map(|(_, finished)| match finished.exit {
             Exit::Over(limit) => Some(BuildFailure::Over(limit)),
             _ => None,
         });
-        let all_succeeded = results.iter().all(|it| it.as_ref().is_some_and(is_success));
-        let ran = due.iter().zip(results).filter_map(|(it, finished)| Some((it, finished?)));
-        let children = ran.map(|(it, ran)| Some((it.launcher.invocation(), ran.trace?.accesses)));
+        let succeeded =
+            ran.iter().filter(|(_, finished)| is_success(finished)).count() == due.len();
+        let children = ran.into_iter().map(|(how, finished)| Some((how, finished.trace?.accesses)));
         let trace =
             children.collect::<Option<_>>().map(|children| Trace { children, ..Trace::default() });
         let made = bench.units.record(trace.as_ref(), &lock(&bench.slot));
         let observed = made.map_err(|error| self.cannot_record(error))?.is_some();
-        if over.is_some() {
-            return Ok(Some(BuildReport { failure: over, ..BuildReport::default() }));
+        if succeeded && observed {
+            bench.notebook.note_outputs(&report);
+            return Ok(Some(report));
         }
-        Ok((all_succeeded && observed)
-            .then_some(report)
-            .inspect(|it| bench.notebook.note_outputs(it)))
+        bench.notebook.doubt_outputs();
+        Ok(over.map(|failure| BuildReport { failure: Some(failure), ..BuildReport::default() }))
+    }
+
+    /// Starts each compilation once those that it needs have succeeded, and lists it after them.
+    fn compile(
+        &self,
+        bench: &Bench,
+        due: &[Compilation],
+        limits: Limits,
+        payers: &[usize],
+    ) -> Vec<(Invocation, Finished)> {
+        let watcher = Watcher { bench, is_cargo: false, depth: bench.units.depth() };
+        let successes: Vec<OnceLock<bool>> = due.iter().map(|_| OnceLock::new()).collect();
+        let (ended, ran) = mpsc::channel();
+        let compile = |Compilation { launcher, outputs, needs }: &Compilation| {
+            needs.iter().all(|&need| *successes[need].wait()).then_some(())?;
+            // Should it fail, an older output must not pass for its own.
+            outputs.iter().for_each(|output| drop(fs::remove_file(output)));
+            let finished = self.step(launcher.command(), limits, &watcher, payers).ok()?.ok()?;
+            let succeeded = is_success(&finished);
+            ended.send((launcher.invocation(), finished)).ok().map(|()| succeeded)
+        };
+        thread::scope(|scope| {
+            for (compilation, success) in due.iter().zip(&successes) {
+                scope.spawn(|| success.get_or_init(|| compile(compilation) == Some(true)));
+            }
+        });
+        ran.try_iter().collect()
     }
 }
 

@@ -164,13 +164,25 @@ impl<'a> Switch<'_, 'a> {
             };
             // An error in one crate names the files of another by their whole path.
             let root = format!("{}/", bench.places.root().display()).replace('\\', "/");
-            let blamed = errors.iter().flat_map(|error| {
+            let suspects = errors.iter().map(|error| {
                 weave.blame(error.places.iter().map(|(file, line, column)| {
                     (file.strip_prefix(&root).unwrap_or(file), *line, *column)
                 }))
             });
-            let blamed: BTreeSet<_> = blamed.filter(|number| arms.contains_key(number)).collect();
-            if blamed.is_empty() {
+            let suspects: BTreeSet<_> = suspects.collect();
+            // Where several arms share the blame, a copy of the body for each may tell whose it is.
+            let mut widened = BTreeSet::new();
+            for &number in suspects.iter().filter(|suspects| suspects.len() > 1).flatten() {
+                widened.extend(
+                    arms.get_mut(&number).is_some_and(|(arm, _)| arm.widen()).then_some(number),
+                );
+            }
+            let blamed = suspects
+                .into_iter()
+                .filter(|it| it.len() == 1 || !it.iter().any(|arm| widened.contains(arm)));
+            let blamed: BTreeSet<_> =
+                blamed.flatten().filter(|number| arms.contains_key(number)).collect();
+            if blamed.is_empty() && widened.is_empty() {
                 std::mem::take(arms).into_values().for_each(|(_, trials)| self.hand_on(trials));
             } else {
                 rejected.extend(&blamed);
