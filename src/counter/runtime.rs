@@ -91,7 +91,8 @@ mod {MODULE} {{
     static ARM: AtomicU32 = AtomicU32::new({UNREAD});
     static ENTERED: AtomicBool = AtomicBool::new(false);
     pub fn on() -> u32 {{
-        match ARM.load(Ordering::Relaxed) {{
+        // Unoptimised, `load` is three calls deep. The value is written only as what it will stay.
+        match unsafe {{ *(&raw const ARM as *const u32) }} {{
             {UNREAD} => read(),
             arm => arm,
         }}

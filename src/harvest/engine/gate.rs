@@ -1,5 +1,6 @@
 //! Bounds how many steps run at once.
 
+use std::num::NonZeroUsize;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
 use std::thread;
@@ -7,6 +8,11 @@ use std::thread;
 /// A panic on another thread ends the harvest anyway, when its scope is joined.
 pub(super) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// How many steps keep the cores busy: a short one leaves its core idle between handovers.
+pub(super) fn busy_steps() -> NonZeroUsize {
+    thread::available_parallelism().map_or(NonZeroUsize::MIN, |cores| cores.saturating_add(1))
 }
 
 /// Lets steps in by order of arrival, so that short ones cannot starve a build.

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use std::{env, fs, thread};
 
 use super::bench::{Bench, Watcher};
-use super::gate::lock;
+use super::gate::{Gate, busy_steps, lock};
 use super::session::{Halted, Session};
 use crate::cargo::{BuildFailure, BuildReport, Compilation};
 use crate::process::{Exit, Finished, Invocation, Limits, Trace};
@@ -33,9 +33,13 @@ impl Session<'_> {
         let Some((report, due)) = recalled.filter(|_| bench.observed) else { return Ok(None) };
         bench.notebook.begin_call();
         bench.units.begin_build().map_err(|error| self.cannot_record(error))?;
-        let started = Instant::now();
-        let ran = self.compile(bench, &due, Limits { time, memory: None }, payers);
-        bench.build_time += started.elapsed();
+        let (ran, wall) = self.metered(payers, || {
+            let started = Instant::now();
+            let ran = self.compile(bench, &due, Limits { time, memory: None });
+            let cpu = ran.iter().map(|(_, finished)| finished.usage.cpu).sum();
+            ((ran, started.elapsed()), cpu)
+        })?;
+        bench.build_time += wall;
 
         let over = ran.iter().find_map(|(_, finished)| match finished.exit {
             Exit::Over(limit) => Some(BuildFailure::Over(limit)),
@@ -62,16 +66,18 @@ impl Session<'_> {
         bench: &Bench,
         due: &[Compilation],
         limits: Limits,
-        payers: &[usize],
     ) -> Vec<(Invocation, Finished)> {
         let watcher = Watcher { bench, is_cargo: false, depth: bench.units.depth() };
         let successes: Vec<OnceLock<bool>> = due.iter().map(|_| OnceLock::new()).collect();
+        // Like cargo's, this build is one step, which spreads over the cores.
+        let gate = Gate::new(self.setup.jobs.unwrap_or_else(busy_steps).get());
         let (ended, ran) = mpsc::channel();
         let compile = |Compilation { launcher, outputs, needs }: &Compilation| {
             needs.iter().all(|&need| *successes[need].wait()).then_some(())?;
             // Should it fail, an older output must not pass for its own.
             outputs.iter().for_each(|output| drop(fs::remove_file(output)));
-            let finished = self.step(launcher.command(), limits, &watcher, payers).ok()?.ok()?;
+            let _pass = gate.enter();
+            let finished = self.supervisor.run(launcher.command(), limits, &watcher).ok()?;
             let succeeded = is_success(&finished);
             ended.send((launcher.invocation(), finished)).ok().map(|()| succeeded)
         };

@@ -13,7 +13,7 @@ use std::time::Duration;
 use anyhow::{Context, Result};
 
 use super::baseline::Baseline;
-use super::gate::{Gate, Pass, for_each, lock};
+use super::gate::{Gate, Pass, busy_steps, for_each, lock};
 use super::pace::Pace;
 use super::plain::PlainBuild;
 use super::tally::Finding;
@@ -66,7 +66,7 @@ pub(super) struct Session<'a> {
     findings: mpsc::Sender<Finding>,
     failure: Mutex<Option<anyhow::Error>>,
     /// Last, because it holds the lock on the scratch folder.
-    supervisor: Supervisor,
+    pub supervisor: Supervisor,
 }
 
 impl<'a> Session<'a> {
@@ -104,10 +104,8 @@ impl<'a> Session<'a> {
             shim::install(&dunce::canonicalize(&setup.shim)?, &shims)
         };
         prepare().with_context(cannot_write)?;
-        let cores = thread::available_parallelism().ok().filter(|_| !setup.meter.reads_a_counter());
-        // A short step leaves its core idle between handovers, which one more step fills.
-        let jobs =
-            setup.jobs.or(cores.map(|cores| cores.saturating_add(1))).map_or(1, NonZeroUsize::get);
+        let by_default = (!setup.meter.reads_a_counter()).then(busy_steps);
+        let jobs = setup.jobs.or(by_default).map_or(1, NonZeroUsize::get);
         Ok(Self {
             setup,
             work,

@@ -103,6 +103,14 @@ pub struct Trace {
 
 /// Removes `.` and `..` as the kernel would: `..` after a link leaves the link's target.
 pub fn without_dots(path: PathBuf) -> PathBuf {
+    let bytes = path.as_os_str().as_encoded_bytes();
+    let is_doubtful = |pair: &[u8]| matches!(pair, b"//" | b"./");
+    if cfg!(unix)
+        && !matches!(bytes.last(), Some(b'.' | b'/'))
+        && !bytes.windows(2).any(is_doubtful)
+    {
+        return path;
+    }
     let mut clean = PathBuf::with_capacity(path.as_os_str().len());
     for component in path.components() {
         if component == Component::ParentDir {
