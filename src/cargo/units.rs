@@ -21,8 +21,8 @@ struct Unit {
     /// The folder of its package, if that is a path package.
     package: Option<String>,
     is_script_run: bool,
-    /// It wrote into the copy, which the next sync undoes.
-    wrote_sources: bool,
+    /// It wrote into the copy, which the next sync undoes, or an input was saved while it ran.
+    is_single_use: bool,
     /// Other names under which cargo offers its output.
     aliases: Vec<PathBuf>,
 }
@@ -51,7 +51,7 @@ impl Units {
     /// Removes each output whose inputs differ in the copy as it now is, and all that was made from it.
     pub fn invalidate(&mut self, slot: &Slot) {
         let differs = |input: &Input| slot.input(&Spot::of(input)) != *input;
-        let changed = |unit: &Unit| unit.wrote_sources || unit.inputs.iter().any(differs);
+        let changed = |unit: &Unit| unit.is_single_use || unit.inputs.iter().any(differs);
         let mut pending: Vec<_> = self.units.iter().filter(|(_, unit)| changed(unit)).collect();
         let mut stale = BTreeSet::new();
         while let Some((key, unit)) = pending.pop() {
@@ -178,7 +178,8 @@ impl Units {
             let reads = places.reads(accesses)?;
             unit.inputs.extend(reads.spots.iter().map(|spot| slot.input(spot)));
             unit.uses.extend(reads.outputs.iter().flat_map(|output| self.makers(output)));
-            unit.wrote_sources |=
+            unit.is_single_use |= !reads.spots.iter().all(|spot| slot.is_steady(spot));
+            unit.is_single_use |=
                 accesses.changed.iter().any(|path| matches!(places.of(path), Place::Copy(_)));
         }
         unit.uses.remove(&key);

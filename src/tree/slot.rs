@@ -154,6 +154,11 @@ impl<'a> Slot<'a> {
             .all(|(path, content)| content.is_some() && (path == "Cargo.lock" || is_planned(path)))
     }
 
+    /// Whether a process that asked this in the copy got the answer that [`Self::input`] has given.
+    pub fn is_steady(&self, spot: &Spot) -> bool {
+        self.snapshot.check_steady(spot).is_ok()
+    }
+
     /// The answer to a question in this copy.
     pub fn input(&self, spot: &Spot) -> Input {
         let mut input = self.snapshot.input(spot);

@@ -23,17 +23,24 @@ fn cases() -> [Case; 2] {
     ]
 }
 
+/// A compiler wrapper that runs this script. The project gets its lock, so that no harvest has to make one.
+#[cfg(target_os = "linux")]
+fn wrapper(project: &Project, script: &str) -> std::path::PathBuf {
+    use std::os::unix::fs::PermissionsExt;
+
+    Run::of(Command::new("cargo").arg("generate-lockfile").current_dir(project.root())).exits(0);
+    let wrapper = project.outside("wrapper");
+    std::fs::write(&wrapper, format!("#!/bin/sh\n{script}\n")).unwrap();
+    std::fs::set_permissions(&wrapper, PermissionsExt::from_mode(0o755)).unwrap();
+    wrapper
+}
+
 #[cfg(target_os = "linux")]
 #[test]
 fn after_an_edit_to_source_the_compiler_is_called_without_cargo_and_no_secret_is_kept() {
-    use std::os::unix::fs::PermissionsExt;
-
     let project = project(&[]);
-    Run::of(Command::new("cargo").arg("generate-lockfile").current_dir(project.root())).exits(0);
-    let (wrapper, log) = (project.outside("wrapper"), project.outside("log"));
-    let script = "#!/bin/sh\ncase \"$*\" in *--json=*) cat /proc/$PPID/comm >> \"$LOG\";; esac\nexec \"$@\"\n";
-    std::fs::write(&wrapper, script).unwrap();
-    std::fs::set_permissions(&wrapper, PermissionsExt::from_mode(0o755)).unwrap();
+    let script = "case \"$*\" in *--json=*) cat /proc/$PPID/comm >> \"$LOG\";; esac\nexec \"$@\"";
+    let (wrapper, log) = (wrapper(&project, script), project.outside("log"));
     project.declare(&[case("ones").with("target = \"test:a\"").edit("{ 1 }", "{ 3 }")]);
     let callers = |token: &str| {
         std::fs::write(&log, "").unwrap();
@@ -77,6 +84,25 @@ fn after_a_build_that_was_cut_short_an_old_program_does_not_stand_in_for_one_tha
     project.edit("tests/b.rs", "TWO", "THREE");
     for _ in 0..3 {
         assert_eq!(check(&project.json(&["harvest", "--fresh"], 1), 1)["outcome"], "build-failed");
+    }
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_file_that_was_saved_while_it_was_compiled_is_compiled_again() {
+    let manifest = format!("{MANIFEST}[dependencies]\ndep = {{ path = \"../dep\" }}\n");
+    let project = project(&[("Cargo.toml", &manifest), ("src/lib.rs", "pub use dep::one;")]);
+    project.write("../dep/Cargo.toml", MANIFEST.replace("tiny", "dep").replace("[workspace]", ""));
+    project.write("../dep/src/lib.rs", LIBRARY);
+    project.write("../next.rs", LIBRARY.replace("{ 1 }", "{ 5 }"));
+    let script = "\"$@\" || exit\ncase \"$*\" in *\"--crate-name dep \"*)\n\
+                  cmp -s \"$HERE/next.rs\" \"$HERE/dep/src/lib.rs\" || cp \"$HERE/next.rs\" \"$HERE/dep/src/lib.rs\";; esac";
+    let wrapper = wrapper(&project, script);
+    project.declare(&[case("ones").with("target = \"test:a\"")]);
+    for outcome in ["not-run", "failed"] {
+        let mut harvest = project.command(&["harvest", "--format=json"]);
+        harvest.env("RUSTC_WRAPPER", &wrapper).env("HERE", project.path(".."));
+        assert_eq!(check(&Run::of(&mut harvest).exits(1).json(), 0)["outcome"], outcome);
     }
 }
 

@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
+use std::path::Path;
 use std::sync::{Arc, Mutex, mpsc};
 
 use super::arms::Sighted;
@@ -13,7 +14,7 @@ use super::rebuild::Rebuild;
 use super::session::{Halted, Session};
 use super::tally::Finding;
 use super::{Event, Strategy};
-use crate::cargo::BuildFailure;
+use crate::cargo::{BuildFailure, CompileError};
 use crate::counter::{self, Arm, Edit, Weave};
 use crate::mapping::Target;
 use crate::tree::{load_index, save_index};
@@ -162,27 +163,8 @@ impl<'a> Switch<'_, 'a> {
                 BuildFailure::Rejected(errors) => errors.as_slice(),
                 _ => &[],
             };
-            // An error in one crate names the files of another by their whole path.
-            let root = format!("{}/", bench.places.root().display()).replace('\\', "/");
-            let suspects = errors.iter().map(|error| {
-                weave.blame(error.places.iter().map(|(file, line, column)| {
-                    (file.strip_prefix(&root).unwrap_or(file), *line, *column)
-                }))
-            });
-            let suspects: BTreeSet<_> = suspects.collect();
-            // Where several arms share the blame, a copy of the body for each may tell whose it is.
-            let mut widened = BTreeSet::new();
-            for &number in suspects.iter().filter(|suspects| suspects.len() > 1).flatten() {
-                widened.extend(
-                    arms.get_mut(&number).is_some_and(|(arm, _)| arm.widen()).then_some(number),
-                );
-            }
-            let blamed = suspects
-                .into_iter()
-                .filter(|it| it.len() == 1 || !it.iter().any(|arm| widened.contains(arm)));
-            let blamed: BTreeSet<_> =
-                blamed.flatten().filter(|number| arms.contains_key(number)).collect();
-            if blamed.is_empty() && widened.is_empty() {
+            let (blamed, has_widened) = blame(errors, &weave, bench.places.root(), arms);
+            if blamed.is_empty() && !has_widened {
                 std::mem::take(arms).into_values().for_each(|(_, trials)| self.hand_on(trials));
             } else {
                 rejected.extend(&blamed);
@@ -252,4 +234,34 @@ impl<'a> Switch<'_, 'a> {
         }
         Ok(Ok(()))
     }
+}
+
+/// The arms that caused these errors. Where several share the blame for one, those that can take a
+/// copy of the whole body do so instead, for the next build to tell whose it is.
+fn blame(
+    errors: &[CompileError],
+    weave: &Weave,
+    root: &Path,
+    arms: &mut Arms,
+) -> (BTreeSet<u32>, bool) {
+    // An error in one crate names the files of another by their whole path.
+    let root = format!("{}/", root.display()).replace('\\', "/");
+    let suspects =
+        errors.iter().map(|error| {
+            let places = error.places.iter();
+            weave.blame(places.map(|(file, line, column)| {
+                (file.strip_prefix(&root).unwrap_or(file), *line, *column)
+            }))
+        });
+    let (mut blamed, mut has_widened) = (BTreeSet::new(), false);
+    for mut suspects in suspects.collect::<BTreeSet<_>>() {
+        suspects.retain(|number| arms.contains_key(number));
+        let widens = |number: &&u32| arms.get_mut(number).is_some_and(|(arm, _)| arm.widen());
+        if suspects.len() > 1 && suspects.iter().filter(widens).count() > 0 {
+            has_widened = true;
+        } else {
+            blamed.extend(suspects);
+        }
+    }
+    (blamed, has_widened)
 }
